@@ -1,0 +1,1 @@
+"""assay beside its peers. `make bench` runs it."""

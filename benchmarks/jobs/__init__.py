@@ -1,0 +1,1 @@
+"""One module per group of jobs, each with a `run()` that yields rows."""

@@ -1,0 +1,32 @@
+"""assay turns a dirty table into findings that a person can read, check and act on.
+
+Names load on first use, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from assay._runtime.errors import AssayError as AssayError
+    from assay._runtime.errors import AssayWarning as AssayWarning
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "AssayError": "assay._runtime.errors",
+    "AssayWarning": "assay._runtime.errors",
+}
+_PACKAGES = ("conditions", "data", "measures", "patterns")
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    if name in _PACKAGES:
+        return import_module(f"assay.{name}")
+    raise AttributeError(f"module 'assay' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_PACKAGES]

@@ -1,0 +1,45 @@
+"""Numbers and names as they appear in sentences."""
+
+import math
+from collections.abc import Iterable
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """`counted(1200, "row")` is "1,200 rows"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(parts: Iterable[object], most: int = 6, joint: str = "and") -> str:
+    """Join parts as in "a, b and c"; those past `most` are counted."""
+    shown = [str(part) for part in parts]
+    if len(shown) > most:
+        shown = [*shown[:most], f"{len(shown) - most:,} more"]
+    return f"{', '.join(shown[:-1])} {joint} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def quoted(text: object, most: int = 60) -> str:
+    """A user's text in quotes, on one line, cut short if it is long."""
+    line = str(text).replace("\n", " ")
+    return f'"{line if len(line) <= most else line[: most - 1] + "…"}"'
+
+
+def percent(share: float) -> str:
+    """A share as a percentage that is never rounded to 0% or 100%."""
+    margin = min(share, 1 - share) * 100
+    if margin <= 0 or margin >= 9.95:
+        return f"{share:.0%}"
+    return f"{share:.{max(1, -math.floor(math.log10(margin)))}%}"
+
+
+def rounded(value: float, digits: int = 3) -> str:
+    """A measurement to `digits` significant digits; whole digits are never dropped."""
+    if value == 0 or not 1e-5 <= abs(value) < 1e15:
+        return f"{value:.{digits}g}"
+    text = f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def exact(value: float) -> str:
+    """A number with every digit that it has; only those from 10,000 are grouped, to spare years."""
+    plain = int(value) if value == int(value) and abs(value) < 1e15 else float(value)
+    return f"{plain:,}" if abs(value) >= 10_000 else str(plain)

@@ -1,0 +1,16 @@
+"""Pure functions of counts. Each is a kernel, so Python and other kernels share one definition."""
+
+from assay.measures.dependence import chi_square, cramers_v, information_gain
+from assay.measures.impurity import entropy, gini
+from assay.measures.significance import log_fisher, two_group_z, wilson_interval
+
+__all__ = [
+    "chi_square",
+    "cramers_v",
+    "entropy",
+    "gini",
+    "information_gain",
+    "log_fisher",
+    "two_group_z",
+    "wilson_interval",
+]
