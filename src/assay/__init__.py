@@ -6,15 +6,25 @@ Names load on first use, so that importing the package costs nothing.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from assay._runtime.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from assay._runtime.errors import AssayError as AssayError
     from assay._runtime.errors import AssayWarning as AssayWarning
-
-__version__ = "0.1.0"
+    from assay.io.reader import read as read
+    from assay.io.write import write as write
+    from assay.mining import mine as mine
+    from assay.quality.profile import profile as profile
+    from assay.report.plots import plot as plot
 
 _HOMES = {
     "AssayError": "assay._runtime.errors",
     "AssayWarning": "assay._runtime.errors",
+    "mine": "assay.mining",
+    "plot": "assay.report.plots",
+    "profile": "assay.quality.profile",
+    "read": "assay.io.reader",
+    "write": "assay.io.write",
 }
 _PACKAGES = ("conditions", "data", "measures", "patterns")
 __all__ = sorted(_HOMES)

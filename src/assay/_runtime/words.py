@@ -1,7 +1,11 @@
 """Numbers and names as they appear in sentences."""
 
 import math
+import re
 from collections.abc import Iterable
+from datetime import datetime, time
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -19,8 +23,7 @@ def listed(parts: Iterable[object], most: int = 6, joint: str = "and") -> str:
 
 def quoted(text: object, most: int = 60) -> str:
     """A user's text in quotes, on one line, cut short if it is long."""
-    line = str(text).replace("\n", " ")
-    return f'"{line if len(line) <= most else line[: most - 1] + "…"}"'
+    return '"' + short(str(text).replace("\n", " "), most) + '"'
 
 
 def percent(share: float) -> str:
@@ -28,7 +31,7 @@ def percent(share: float) -> str:
     margin = min(share, 1 - share) * 100
     if margin <= 0 or margin >= 9.95:
         return f"{share:.0%}"
-    return f"{share:.{max(1, -math.floor(math.log10(margin)))}%}"
+    return f"{share:.{max(1, -math.floor(math.log10(margin)))}%}".replace(".0%", "%")
 
 
 def rounded(value: float, digits: int = 3) -> str:
@@ -43,3 +46,22 @@ def exact(value: float) -> str:
     """A number with every digit that it has; only those from 10,000 are grouped, to spare years."""
     plain = int(value) if value == int(value) and abs(value) < 1e15 else float(value)
     return f"{plain:,}" if abs(value) >= 10_000 else str(plain)
+
+
+def printable(text: str) -> str:
+    """Text with control characters spelled out, so that a user's data cannot steer a terminal."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def short(text: str, most: int) -> str:
+    """Text cut to `most` characters."""
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def figure(value: object, digits: int = 4) -> str:
+    """A statistic in a table or on an axis: a rounded number, a date to the second, or nothing."""
+    if isinstance(value, float):
+        return rounded(value, digits) if value != int(value) or abs(value) >= 1e15 else exact(value)
+    if isinstance(value, datetime | time):
+        return str(value.replace(microsecond=0))
+    return "" if value is None else exact(value) if type(value) is int else str(value)

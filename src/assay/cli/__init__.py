@@ -1,0 +1,67 @@
+"""The `assay` command. A command's module loads the library only when it runs, so help is instant."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from assay._runtime.errors import AssayError
+from assay._runtime.version import __version__
+from assay.cli import convert, mine, profile
+from assay.cli.terminal import note, reporting
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("mine")(mine.mine)
+app.command("profile")(profile.profile)
+app.command("convert")(convert.convert)
+
+
+@app.callback(invoke_without_command=True)
+def _start(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Turn a dirty table into findings that a person can read, check and act on."""
+    if version or context.invoked_subcommand is None:
+        print(f"assay {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command line and return its exit status. Bad input or usage gets one plain message."""
+    try:
+        with reporting():
+            status = app(arguments, prog_name="assay", standalone_mode=False)
+        sys.stdout.flush()
+    except AssayError as error:
+        return _fail(str(error))
+    except typer.TyperException as error:
+        return _fail(
+            f"{error.format_message().rstrip('.')}. Add --help to see the options.".replace("?.", "?")
+        )
+    except MemoryError:
+        return _fail("out of memory. Use fewer rows or columns, or a machine with more memory.")
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
+    except BrokenPipeError:
+        # The reader has gone, as `head` does; the flush at exit must not complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status if isinstance(status, int) else 0
+
+
+def _fail(message: str) -> int:
+    note(message, "error")
+    return 2
+
+
+def main() -> None:
+    """The console script."""
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.exit(run(sys.argv[1:]))

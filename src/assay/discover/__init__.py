@@ -1,0 +1,1 @@
+"""The process that `mine` runs: from a profiled table to tested findings."""

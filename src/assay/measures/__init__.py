@@ -1,7 +1,7 @@
 """Pure functions of counts. Each is a kernel, so Python and other kernels share one definition."""
 
 from assay.measures.dependence import chi_square, cramers_v, information_gain
-from assay.measures.impurity import entropy, gini
+from assay.measures.impurity import entropy, gini, misclassification
 from assay.measures.significance import log_fisher, two_group_z, wilson_interval
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "gini",
     "information_gain",
     "log_fisher",
+    "misclassification",
     "two_group_z",
     "wilson_interval",
 ]

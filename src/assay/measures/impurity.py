@@ -5,6 +5,8 @@ import math
 from assay._runtime.arrays import Floats
 from assay._runtime.kernel import kernel
 
+GINI, ENTROPY, MISCLASSIFICATION = range(3)
+
 
 @kernel
 def total(counts: Floats) -> float:
@@ -35,3 +37,21 @@ def gini(counts: Floats) -> float:
         if count > 0:
             differ += count / size * (1 - count / size)
     return differ
+
+
+@kernel
+def misclassification(counts: Floats) -> float:
+    """The share of rows outside the commonest class; 0 for no rows."""
+    most = 0.0
+    for count in counts:
+        if count > most:
+            most = count
+    return 1 - most / total(counts) if most > 0 else 0.0
+
+
+@kernel
+def impurity(counts: Floats, criterion: int) -> float:
+    """The impurity that `criterion` names: `GINI`, `ENTROPY` or `MISCLASSIFICATION`."""
+    if criterion == GINI:
+        return gini(counts)
+    return entropy(counts) if criterion == ENTROPY else misclassification(counts)

@@ -1,0 +1,1 @@
+"""HTML pages and charts. They render results and compute nothing."""

@@ -1,0 +1,36 @@
+"""Names and values in standard SQL. Users' text can only ever be text here."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, time
+
+from assay.data.column import Value
+
+
+def identifier(name: str) -> str:
+    """A column's name, quoted."""
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(value: Value) -> str:
+    """A value as a literal that reads back exactly."""
+    match value:
+        case bool():
+            return "TRUE" if value else "FALSE"
+        case str():
+            return "'" + value.replace("'", "''") + "'"
+        case datetime():
+            return f"TIMESTAMP '{value.isoformat(' ')}'"
+        case date():
+            return f"DATE '{value}'"
+        case time():
+            return f"TIME '{value}'"
+    # Engines read plain digits as a decimal, and a long one may not convert to the nearest float.
+    text = repr(value)
+    return text + "e0" if isinstance(value, float) and len(text) > 12 and "e" not in text else text
+
+
+def membership(name: str, values: Sequence[Value], *, negated: bool = False) -> str:
+    """The test that a column holds one of `values`, or none of them."""
+    if len(values) == 1:
+        return f"{identifier(name)} {'<>' if negated else '='} {literal(values[0])}"
+    return f"{identifier(name)} {'NOT IN' if negated else 'IN'} ({', '.join(map(literal, values))})"

@@ -1,0 +1,48 @@
+"""A table that has been read: its values, its schema, and the account of the reading."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from assay._runtime.arrays import Ints
+from assay.data.hints import Hints
+from assay.data.inference import infer
+from assay.data.names import resolve
+from assay.data.notes import Change, Problem, merged
+from assay.data.schema import Schema
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`row_numbers` counts the source's data rows from 1, and keeps those numbers after a selection."""
+
+    frame: pl.DataFrame
+    schema: Schema
+    source: str
+    row_numbers: Ints
+    changes: tuple[Change, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+    @classmethod
+    def of(
+        cls, raw: pl.DataFrame, source: str, hints: Hints, separator: str = "", n_jobs: int | None = None
+    ) -> "Table":
+        """The table that raw columns make once each is parsed and described."""
+        inferred = infer(raw, hints, separator, n_jobs)
+        return cls(
+            pl.DataFrame([one.values for one in inferred]),
+            Schema(tuple(one.column for one in inferred)),
+            source,
+            np.arange(1, raw.height + 1),
+            merged(change for one in inferred for change in one.changes),
+            tuple(problem for one in inferred for problem in one.problems),
+        )
+
+    def name_of(self, name: str) -> str:
+        """The column that a user means by `name`."""
+        return resolve(name, self.frame.columns, self.source)
+
+    def after(self, *changes: Change) -> "Table":
+        """This table, with earlier changes put before its own."""
+        return replace(self, changes=merged((*changes, *self.changes)))

@@ -1,0 +1,81 @@
+"""How a delimited file separates and quotes its cells."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import clevercsv
+
+from assay._runtime.errors import AssayError
+from assay.io import limits
+
+SEPARATORS = (",", ";", "\t", "|", "%")
+# No text holds this control character, so with it as the separator each line is one cell.
+NO_SEPARATOR = "\x1f"
+_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "none": NO_SEPARATOR}
+_HEAD_BYTES = 32_768
+_DECLARATION = re.compile(rb'"?sep=([^\n])"?[,;\t]*\n', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """A separator, and a quote that is None where quotes are ordinary characters."""
+
+    separator: str
+    quote: str | None
+
+    def records(self, data: bytes) -> Iterator[list[str]]:
+        """The cells of each record, read one by one."""
+        csv.field_size_limit(max(csv.field_size_limit(), limits.MOST_LINE_BYTES))
+        lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="\n")
+        return csv.reader(lines, delimiter=self.separator, quotechar=self.quote)
+
+
+def find_dialect(
+    data: bytes, separator: str | None = None, quote: str | None = None
+) -> tuple[Dialect, bytes]:
+    """The dialect of `data`, and `data` without any `sep=` line and with its quoting made standard."""
+    if declared := _DECLARATION.match(data):
+        data, separator = data[declared.end() :], separator or declared[1].decode("latin-1")
+    head = data[: data.rfind(b"\n", 0, _HEAD_BYTES) + 1 or _HEAD_BYTES] if len(data) > _HEAD_BYTES else data
+    options = [_one_character(separator, "separator")] if separator else list(SEPARATORS)
+    found = clevercsv.Detector().detect(head.decode(errors="ignore"), delimiters=options)
+    chosen = options[0] if separator else (found and found.delimiter) or NO_SEPARATOR
+    # A percent sign that ends a line is a unit.
+    if chosen == "%" and not separator and not re.search(rb"%[^\s%]", head):
+        chosen = NO_SEPARATOR
+    if quote is not None:
+        mark = None if quote in ("", "none") else _one_character(quote, "quote")
+    elif found and found.quotechar in ('"', "'"):
+        mark = found.quotechar
+    else:
+        mark = '"' if not _opens_quote(head, chosen) and _opens_quote(data, chosen) else None
+    if mark and found and found.escapechar == "\\":
+        data = re.sub(
+            rb"\\([\\" + mark.encode() + b"])", lambda escape: escape[1] * (1 + (escape[1] != b"\\")), data
+        )
+    return Dialect(chosen, mark), _unpadded(data, head, chosen, mark) if mark else data
+
+
+def _opens_quote(data: bytes, separator: str) -> bool:
+    return b'"' in data and (data.startswith(b'"') or b'\n"' in data or f'{separator}"'.encode() in data)
+
+
+def _unpadded(data: bytes, head: bytes, separator: str, quote: str) -> bytes:
+    """`data` without spaces outside quoted cells, as in `1, "a, b"`."""
+    if separator == " " or (
+        f"{separator} {quote}".encode() not in head and f"{quote} {separator}".encode() not in head
+    ):
+        return data
+    edge, mark = re.escape(separator), re.escape(quote)
+    cell = f"(?<![^{edge}\n]) *({mark}[^{mark}]*+(?:{mark}{mark}[^{mark}]*+)*+{mark}) *(?![^{edge}\n])"
+    return re.sub(cell.encode(), rb"\1", data)
+
+
+def _one_character(given: str, what: str) -> str:
+    character = _NAMES.get(given.lower(), given)
+    if len(character.encode()) != 1 or character in "\r\n":
+        raise AssayError(f'the {what} must be one plain character, not "{given}".')
+    return character

@@ -1,0 +1,197 @@
+"""Finding the table in a grid of cells, from a delimited file or a sheet alike."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from assay._runtime.arrays import Ints
+from assay._runtime.errors import AssayError
+from assay._runtime.words import counted, listed, quoted
+from assay.data.names import distinct_names
+from assay.data.notes import Change, Problem
+from assay.io.footer import footer_of
+from assay.io.header import Head
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Cells as text. For delimited text, `widths` holds the number of cells written in each record."""
+
+    cells: pl.DataFrame
+    source: str
+    widths: Ints | None = None
+    separator: str = ""
+
+
+@dataclass(eq=False)
+class Raw:
+    """Named columns that are not yet parsed, and the account of how they were found."""
+
+    frame: pl.DataFrame
+    source: str
+    separator: str = ""
+    changes: list[Change] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def find_table(grid: Grid, header_row: int | None = None) -> Raw:
+    """The table in `grid`. `header_row` counts the grid's rows from 1, and is 0 where there is none."""
+    return _Finder(grid).find(header_row)
+
+
+class _Finder:
+    """Narrows `rows`, the grid positions still taken to be data, and notes each step."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.grid = grid
+        self.changes: list[Change] = []
+        self.empty = np.zeros(grid.cells.height, np.bool_)
+        self.empty[_rows_equal_to(grid.cells, [""] * grid.cells.width)] = True
+        self.rows = np.flatnonzero(~self.empty)
+        if not len(self.rows):
+            raise AssayError(f"{grid.source} is empty.")
+
+    def find(self, header_row: int | None) -> Raw:
+        cells = self.grid.cells
+        if header_row and (header_row < 0 or header_row > cells.height or self.empty[header_row - 1]):
+            raise AssayError(f"row {header_row} of {self.grid.source} holds no column names.")
+        offset = header_row - 1 if header_row else int(self.rows[0])
+        head = Head(cells.slice(offset))
+        first, named = head.start() if header_row is None else (0, header_row != 0)
+        names = [cell if named else None for cell in head.rows[first]]
+        self._skip_top(offset + first, named=named)
+        if named:
+            self._skip_units(head, offset, names)
+            self._drop(
+                _rows_equal_to(cells, [name or "" for name in names]) if cells.width > 1 else self.rows[:0],
+                "repeat of the header",
+                "repeats of the header",
+            )
+        self._skip_footer(head.typed)
+        self._skip_empty(offset + first)
+        names, problems = self._check_widths(offset + first, names, named=named)
+        return Raw(
+            self._named_columns(names, named=named),
+            self.grid.source,
+            self.grid.separator,
+            self.changes,
+            problems,
+        )
+
+    def _skip_top(self, start: int, *, named: bool) -> None:
+        if above := int((self.rows < start).sum()):
+            first = next(
+                cell.strip() for cell in self.grid.cells.row(int(self.rows[0])) if cell and cell.strip()
+            )
+            self.changes.append(
+                Change(f"Skipped {counted(above, 'row')} above the table, from {quoted(first)}.")
+            )
+        if not named:
+            self.changes.append(
+                Change("Found no header, so the columns are numbered; --header-row names one.")
+            )
+        self.rows = self.rows[self.rows >= start + named]
+
+    def _skip_units(self, head: Head, offset: int, names: list[str | None]) -> None:
+        if len(self.rows) and head.is_units(index := int(self.rows[0]) - offset):
+            units = [cell for cell in head.rows[index] if cell]
+            if units != [name for name in names if name]:
+                self.changes.append(Change(f"Skipped a row of units: {listed(map(quoted, units))}."))
+                self.rows = self.rows[1:]
+
+    def _skip_footer(self, typed: list[int]) -> None:
+        footer = footer_of(self._body(), typed, self.empty[self.rows[-100:] - 1].tolist())
+        for kind, first in reversed(footer):
+            what = "a row of totals" if kind == "totals" else "a note"
+            self.changes.append(Change(f"Skipped {what} below the table: {quoted(first)}."))
+        self.rows = self.rows[: len(self.rows) - len(footer)]
+
+    def _skip_empty(self, start: int) -> None:
+        blanks = np.flatnonzero(self.empty[start:]) + start
+        if self.grid.cells.width == 1:
+            # In a single column, an empty line is the only way to write a missing value.
+            self.rows = np.union1d(self.rows, blanks)
+        elif len(blanks):
+            self.changes.append(Change(f"Skipped {counted(len(blanks), 'empty row')}."))
+
+    def _drop(self, positions: Ints, noun: str, plural: str) -> None:
+        positions = positions[positions >= self.rows[0]] if len(self.rows) else positions[:0]
+        if len(positions):
+            self.rows = np.setdiff1d(self.rows, positions, assume_unique=True)
+            self.changes.append(Change(f"Skipped {counted(len(positions), noun, plural)}."))
+
+    def _check_widths(
+        self, start: int, names: list[str | None], *, named: bool
+    ) -> tuple[list[str | None], list[Problem]]:
+        """A record with more cells than the first has values under the wrong names, so it is an error."""
+        if self.grid.widths is None or not len(self.rows):
+            return names, []
+        width, widths = int(self.grid.widths[start]), self.grid.widths[self.rows]
+        beyond = pl.DataFrame(self._body().get_columns()[width:])
+        wide = np.setdiff1d(np.arange(beyond.height), _rows_equal_to(beyond, [""] * beyond.width))
+        if (
+            named
+            and len(wide) * 2 > len(widths)
+            and (widths == width + 1).all()
+            and self._body().to_series().is_unique().all()
+        ):
+            self.changes.append(Change("The header has no name for the first column, which labels the rows."))
+            return [None, *names[:-1]], []
+        if len(wide):
+            raise AssayError(
+                f"row {wide[0] + 1:,} of {self.grid.source} (line {self.rows[wide[0]] + 1:,}) has "
+                f"{widths[wide[0]]} cells, but "
+                f"the {'header' if named else 'first row'} has {width}. "
+                "Put quotes round any cell that holds the separator, "
+                "or give --separator or --header-row. For a file of baskets, use assay rules."
+            )
+        needed = max((position + 1 for position, name in enumerate(names) if name), default=width)
+        short = np.flatnonzero(widths < needed)
+        text = (
+            f"{counted(len(short), 'row')} ended before the last column; "
+            "the absent cells are read as missing."
+        )
+        if len(short) >= max(10, len(widths) / 20):
+            # So many are the habit of a program that leaves off empty cells, not slips.
+            self.changes.append(Change(text))
+            return names, []
+        problem = Problem("short_rows", (), text, "Check that no cell in the middle was left out.")
+        return names, [problem.at(short + 1)] if len(short) else []
+
+    def _named_columns(self, names: list[str | None], *, named: bool) -> pl.DataFrame:
+        body = self._body().get_columns()
+        kept = [position for position, name in enumerate(names) if name or not _is_blank(body[position])]
+        if len(kept) < len(names):
+            self.changes.append(Change(f"Skipped {counted(len(names) - len(kept), 'empty column')}."))
+        given = [names[position] for position in kept]
+        final = distinct_names(given)
+        renamed = tuple(
+            new for old, new in zip(given, final, strict=True) if " ".join((old or "").split()) != new
+        )
+        if named and renamed:
+            self.changes.append(
+                Change("Gave the names {columns} to columns with a blank or repeated name.", renamed)
+            )
+        return pl.DataFrame([body[position].alias(name) for position, name in zip(kept, final, strict=True)])
+
+    def _body(self) -> pl.DataFrame:
+        if not len(self.rows) or self.rows[-1] - self.rows[0] + 1 == len(self.rows):
+            return self.grid.cells.slice(int(self.rows[0]) if len(self.rows) else 0, len(self.rows))
+        return self.grid.cells[self.rows]
+
+
+def _rows_equal_to(cells: pl.DataFrame, wanted: list[str]) -> Ints:
+    """The rows whose cells, without outer spaces, are `wanted`. Each column narrows the search."""
+    rows = None
+    for column, cell in zip(cells, wanted, strict=True):
+        candidates = column if rows is None else column.gather(rows)
+        same = (candidates.str.strip_chars().fill_null("") == cell).arg_true()
+        rows = same if rows is None else rows.gather(same)
+        if rows.is_empty():
+            break
+    return np.arange(0) if rows is None else rows.to_numpy().astype(np.int64)
+
+
+def _is_blank(cells: pl.Series) -> bool:
+    return not any(part.str.contains(r"\S").any() for part in (cells.head(100), cells))

@@ -1,0 +1,61 @@
+"""Selecting rows and joining tables with Polars SQL."""
+
+import re
+from collections.abc import Mapping
+
+import polars as pl
+
+from assay._runtime.errors import AssayError, suggestion
+from assay._runtime.words import listed, quoted
+from assay.data.names import resolve
+
+
+def rows_where(frame: pl.DataFrame, condition: str, source: str) -> pl.Series:
+    """Whether each row meets an SQL condition. A missing value meets none."""
+    try:
+        expression = pl.sql_expr(condition)
+        used = {name: resolve(name, frame.columns, source) for name in expression.meta.root_names()}
+        # An enum refuses comparison with a label that it lacks; as text it simply does not match.
+        visible = pl.DataFrame(
+            {name: _comparable(frame.get_column(real), condition) for name, real in used.items()}
+        )
+        chosen = (visible if used else frame).with_columns(expression.alias(" chosen")).get_column(" chosen")
+    except pl.exceptions.PolarsError as error:
+        raise AssayError(f"cannot apply --where {quoted(condition, 200)}: {_cause(error)}") from None
+    except AssayError as error:
+        raise AssayError(
+            f"{error} In --where, text takes 'single quotes' and a column name \"double quotes\"."
+        ) from None
+    if chosen.dtype != pl.Boolean:
+        raise AssayError(
+            f"--where {quoted(condition, 200)} is not a condition. Write a comparison, such as age > 30."
+        )
+    return chosen.fill_null(False)
+
+
+def table_name(source: str) -> str:
+    """What a query calls a file: its name up to the first dot, with _ for any other sign."""
+    return "stdin" if source == "standard input" else re.sub(r"\W", "_", source.partition(".")[0])
+
+
+def run_query(frames: Mapping[str, pl.DataFrame], query: str) -> pl.DataFrame:
+    """The result of an SQL query over named frames."""
+    plain = {name: frame.with_columns(pl.selectors.enum().cast(pl.String)) for name, frame in frames.items()}
+    try:
+        return pl.SQLContext(plain).execute(query, eager=True)
+    except pl.exceptions.PolarsError as error:
+        unknown = re.search(r'unable to find column "(.*?)"', str(error))
+        names = [name for frame in frames.values() for name in frame.columns]
+        advice = (
+            suggestion(unknown[1], names) if unknown else f"The tables are {listed(map(quoted, frames))}."
+        )
+        raise AssayError(f"the query failed: {_cause(error)} {advice}") from None
+
+
+def _comparable(values: pl.Series, condition: str) -> pl.Series:
+    ranks = re.search(r"<(?!>)|(?<!<)>|\bbetween\b", re.sub(r"'[^']*'", "", condition), re.IGNORECASE)
+    return values.cast(pl.String) if isinstance(values.dtype, pl.Enum) and not ranks else values
+
+
+def _cause(error: Exception) -> str:
+    return str(error).splitlines()[0].split("; valid columns")[0][:300].rstrip(". ") + "."

@@ -1,0 +1,105 @@
+"""Telling a source's format, by its contents where it has a signature, and opening it."""
+
+import io
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import polars as pl
+
+from assay._runtime.errors import AssayError
+from assay.data.frames import to_frame
+from assay.io import databases, limits
+from assay.io.grid import Raw, find_table
+from assay.io.options import ReadOptions
+from assay.io.text import STANDARD_INPUT, Location, Text, decode, read_bytes, source_name, suffix_of
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON = re.compile(rb'\s*(\[\s*)?\{\s*"[^\n]*?"\s*:')
+
+
+def is_database(location: Location) -> bool:
+    """Whether `location` is a database, which runs the user's query itself."""
+    if databases.is_url(location):
+        return True
+    path = Path(location)
+    try:
+        if location == STANDARD_INPUT or not path.is_file():
+            return False
+        with path.open("rb") as stream:
+            return stream.read(16) == databases.SQLITE_SIGNATURE
+    except OSError:
+        return False
+
+
+def open_database(location: Location, query: str | None) -> Raw:
+    """The rows of a query on a database URL or a SQLite file."""
+    if databases.is_url(location):
+        frame = databases.read_database(str(location), query)
+        named = databases.without_secrets(str(location))
+        return Raw(to_frame(frame), Path(named).name if named.startswith("sqlite") else named)
+    return Raw(to_frame(databases.read_sqlite(Path(location), query)), source_name(location))
+
+
+def open_file(location: Location, options: ReadOptions) -> Raw:
+    """The named but unparsed columns of a file in any format."""
+    data, source = read_bytes(location), source_name(location)
+    if data.startswith(_WORKBOOKS):
+        from assay.io.sheets import read_sheet
+
+        grid, changes = read_sheet(data, source, options.sheet)
+        raw = find_table(grid, options.header_row)
+        raw.changes[:0] = changes
+        return raw
+    if options.sheet is not None:
+        raise AssayError(f"{source} is not a workbook, so it has no sheets.")
+    if data[:4] == data[-4:] == b"PAR1":
+        return _columnar(pl.scan_parquet, data, source, "Parquet")
+    if data.startswith(b"ARROW1\0"):
+        return _columnar(pl.scan_ipc, data, source, "Arrow")
+    if data.startswith(b"\xff\xff\xff\xff"):
+        return _columnar(lambda stream: pl.read_ipc_stream(stream).lazy(), data, source, "Arrow")
+    if suffix_of(location) in (".parquet", ".xlsx", ".ods", ".arrow", ".feather"):
+        raise AssayError(f"{source} is damaged, or is not the kind of file that its name says.")
+    text = decode(data, source, options.encoding)
+    del data
+    raw = _open_text(text, suffix_of(location), options)
+    raw.changes[:0] = text.changes
+    return raw
+
+
+def _open_text(text: Text, suffix: str, options: ReadOptions) -> Raw:
+    from assay.io.arff import is_arff, read_arff
+
+    if suffix == ".arff" or is_arff(text.data):
+        return Raw(read_arff(text), text.source)
+    if suffix in (".jsonl", ".ndjson", ".json") or _JSON.match(text.data[:4096]):
+        return Raw(_read_json(text), text.source)
+    from assay.io.delimited import read_delimited
+
+    return find_table(read_delimited(text, options.separator, options.quote), options.header_row)
+
+
+def _columnar(scan: Callable[[io.BytesIO], pl.LazyFrame], data: bytes, source: str, format_name: str) -> Raw:
+    try:
+        lazy = scan(io.BytesIO(data))
+        rows, columns = lazy.select(pl.len()).collect().item(), lazy.collect_schema().len()
+        limits.check_shape(source, rows, columns, len(data) * 10)
+        return Raw(to_frame(lazy.collect()), source)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        raise AssayError(f"{source} is a damaged or incomplete {format_name} file.") from None
+
+
+def _read_json(text: Text) -> pl.DataFrame:
+    is_array = re.match(rb"\s*\[", text.data) is not None
+    try:
+        if is_array:
+            return to_frame(pl.read_json(text.data, infer_schema_length=None))
+        lazy = pl.scan_ndjson(text.data, infer_schema_length=None)
+        limits.check_shape(text.source, text.data.count(b"\n"), lazy.collect_schema().len(), len(text.data))
+        return to_frame(lazy.collect())
+    except pl.exceptions.PolarsError as error:
+        form = "a JSON list of records" if is_array else "JSON Lines, one record to a line"
+        raise AssayError(
+            f"{text.source} is not valid as {form}: {str(error).splitlines()[0][:200]}"
+        ) from None

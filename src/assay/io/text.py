@@ -1,0 +1,120 @@
+"""From a path or standard input to UTF-8 bytes with LF line endings."""
+
+import codecs
+import gzip
+import io
+import os
+import sys
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import chardet
+
+from assay._runtime.errors import AssayError, suggestion
+from assay.data.notes import Change
+from assay.io import limits
+
+Location = str | os.PathLike[str]
+STANDARD_INPUT = "-"
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030")
+_BLOCK = 2**20
+
+
+@dataclass(frozen=True)
+class Text:
+    """Decoded text, the name to call it in messages, and a note if it was not UTF-8."""
+
+    data: bytes
+    source: str
+    changes: tuple[Change, ...] = ()
+
+
+def source_name(location: Location) -> str:
+    """What messages and reports call a file. Its folder is the user's own business."""
+    return "standard input" if location == STANDARD_INPUT else Path(location).name or str(location)
+
+
+def suffix_of(location: Location) -> str:
+    """The ending that tells a file's format, in lower case and without any .gz."""
+    return Path(Path(location).name.lower().removesuffix(".gz")).suffix
+
+
+def read_text(location: Location, encoding: str | None = None) -> Text:
+    """The text of a file, which may be gzipped, or of standard input."""
+    return decode(read_bytes(location), source_name(location), encoding)
+
+
+def read_bytes(location: Location) -> bytes:
+    """The contents of a file or of standard input, unpacked if they are gzipped."""
+    source = source_name(location)
+    data = sys.stdin.buffer.read() if location == STANDARD_INPUT else _read_file(Path(location).expanduser())
+    if data.startswith(b"\x1f\x8b"):
+        data = _unpack(data, source)
+    if not data:
+        raise AssayError(f"{source} is empty.")
+    return data
+
+
+def decode(data: bytes, source: str, encoding: str | None = None) -> Text:
+    """`data` as text. Bytes that the encoding does not allow are an error, never replaced."""
+    limits.check_lines(source, data)
+    encoding = encoding or _detect(data, source)
+    try:
+        name = codecs.lookup(encoding).name
+        if name != "ascii" or not data.isascii():
+            data = data.decode(encoding).removeprefix("\ufeff").encode()
+    except LookupError:
+        raise AssayError(f'"{encoding}" is not an encoding. {suggestion(encoding, _ENCODINGS)}') from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise AssayError(
+            f"line {line:,} of {source} is not valid {encoding}. Name its encoding with --encoding."
+        ) from None
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if not data or data.isspace():
+        raise AssayError(f"{source} is empty.")
+    usual = name in ("ascii", "utf-8", "utf-8-sig")
+    return Text(
+        data, source, () if usual else (Change(f"Decoded the text as {encoding}; --encoding names another."),)
+    )
+
+
+def _detect(data: bytes, source: str) -> str:
+    # Only bytes outside ASCII tell encodings apart, so the detector gets the lines that have them.
+    blocks = (data[start : start + _BLOCK] for start in range(0, len(data), _BLOCK))
+    skipped = next((index for index, block in enumerate(blocks) if not block.isascii()), 0) * _BLOCK
+    window = data[skipped : skipped + 2 * _BLOCK]
+    if not window.isascii() and b"\0" not in window:
+        window = b"\n".join(line for line in window.splitlines() if not line.isascii())
+    found = chardet.detect(window, include_encodings=_ENCODINGS, prefer_superset=False)["encoding"]
+    if found is None:
+        raise AssayError(
+            f"{source} is not text or any table format that assay reads. If it is text, give --encoding."
+        )
+    return found
+
+
+def _read_file(path: Path) -> bytes:
+    try:
+        size = path.stat().st_size
+        limits.check_unpacked(path.name, size, size)
+        return path.read_bytes()
+    except FileNotFoundError:
+        near = suggestion(path.name, (entry.name for entry in path.parent.glob("*")))
+        raise AssayError(f"no file {path}.{' ' + near if near.startswith('Did') else ''}") from None
+    except OSError as error:
+        raise AssayError(f"cannot read {path}: {(error.strerror or str(error)).lower()}.") from None
+
+
+def _unpack(data: bytes, source: str) -> bytes:
+    packed, unpacked = io.BytesIO(data), io.BytesIO()
+    try:
+        with gzip.open(packed) as stream:
+            while block := stream.read(4 * _BLOCK):
+                unpacked.write(block)
+                limits.check_unpacked(source, unpacked.tell(), packed.tell())
+    except (OSError, EOFError, zlib.error):
+        raise AssayError(f"{source} is a damaged or incomplete gzip file.") from None
+    return unpacked.getvalue()

@@ -1,0 +1,99 @@
+"""`assay.plot`: a chart for each kind of result."""
+
+from functools import singledispatch
+from typing import Any
+
+import altair as alt
+
+from assay._runtime.errors import AssayError
+from assay._runtime.words import figure, short
+from assay.conditions import Findings
+from assay.conditions.condition import spell
+from assay.discover.process import Discovery
+from assay.quality.profile import Profile
+from assay.quality.summary import Summary
+
+RAISES, LOWERS, INK = "#c2410c", "#1d6fa5", "#1c2530"
+_MOST_PANELS = 48
+
+
+@singledispatch
+def plot(result: object) -> Any:
+    """An Altair chart of a result. It shows in a notebook, and `.save("name.png")` writes it."""
+    raise AssayError(f"assay.plot draws assay's own results, not a {type(result).__name__}.")
+
+
+@plot.register
+def _plot_run(result: Discovery) -> Any:
+    return plot(result.drivers if result.target else result.associations)
+
+
+@plot.register
+def _plot_findings(result: Findings) -> Any:
+    if not result:
+        return (
+            alt.Chart(alt.Data(values=[{}]))
+            .mark_text(size=16)
+            .encode(text=alt.value("Nothing reliable found."))
+        )
+    outcomes = {finding.outcome for finding in result}
+    records = [
+        {
+            "rule": f"{rank}. {short(str(finding.rule), 70)}"
+            + f" → {short(str(finding.outcome), 40)}" * (len(outcomes) > 1),
+            "value": finding.value,
+            "overall": finding.baseline,
+            "low": finding.interval[0],
+            "high": finding.interval[1],
+            "side": "above overall" if finding.value > finding.baseline else "below overall",
+        }
+        for rank, finding in enumerate(result, 1)
+    ]
+    first = result[0]
+    title = (
+        f"Mean {first.outcome.column.name}"
+        if first.hits is None
+        else f"Rows where {first.outcome}"
+        if len(outcomes) == 1
+        else "Rate"
+    )
+    rows = alt.Chart(alt.Data(values=records)).encode(
+        y=alt.Y("rule:N", sort=None, title=None, axis=alt.Axis(labelLimit=600))
+    )
+    colour = alt.Color(
+        "side:N",
+        title=None,
+        scale=alt.Scale(domain=["above overall", "below overall"], range=[RAISES, LOWERS]),
+    )
+    bars = rows.mark_bar().encode(
+        x=alt.X("value:Q", title=title, axis=alt.Axis(format="," if first.hits is None else "%")),
+        color=colour,
+    )
+    intervals = rows.mark_rule(color=INK).encode(x="low:Q", x2="high:Q")
+    return bars + intervals + rows.mark_tick(color=INK, thickness=2).encode(x="overall:Q")
+
+
+@plot.register
+def _plot_profile(result: Profile) -> Any:
+    drawn = [summary for summary in result.columns if summary.histogram or summary.commonest]
+    return alt.concat(*map(_panel, drawn[:_MOST_PANELS]), columns=4)
+
+
+def _panel(summary: Summary) -> Any:
+    if bars := summary.histogram:
+        counts = [
+            (f"from {figure(edge, 6)}", count) for edge, count in zip(bars.edges, bars.counts, strict=False)
+        ]
+        counts = [
+            *[("far below", bars.below)] * bool(bars.below),
+            *counts,
+            *[("far above", bars.above)] * bool(bars.above),
+        ]
+    else:
+        counts = [(short(spell(value), 30), count) for value, count in summary.commonest]
+    chart = alt.Chart(
+        alt.Data(values=[{"value": value, "rows": rows} for value, rows in counts]),
+        title=short(summary.column.name, 30),
+    )
+    x = alt.X("value:N", sort=None, title=None, axis=alt.Axis(labelAngle=-40, labelOverlap=bool(bars)))
+    return chart.mark_bar(color=LOWERS).encode(x=x, y="rows:Q").properties(width=180, height=100)

@@ -1,0 +1,50 @@
+"""A column's distinct values, in order, with their counts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from assay._runtime.arrays import Floats, Ints, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Whatever is computed from a tally cannot depend on the order of the rows."""
+
+    values: Floats
+    counts: Ints
+
+    @classmethod
+    def of(cls, numbers: Floats) -> "Tally":
+        """The tally of the values that are not missing, in O(n log n)."""
+        ordered = np.sort(numbers)
+        ordered = ordered[: np.searchsorted(ordered, np.nan)]
+        starts = np.flatnonzero(np.concatenate([ordered[:1] == ordered[:1], ordered[1:] != ordered[:-1]]))
+        return cls(ordered[starts] + 0.0, np.diff(starts, append=len(ordered)))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def running(self) -> Ints:
+        """The number of rows at or below each value."""
+        return np.cumsum(self.counts)
+
+    @property
+    def rows(self) -> int:
+        """The number of rows with a value."""
+        return int(self.running[-1]) if len(self) else 0
+
+    def quantile(self, share: float) -> float:
+        """The quantile, interpolated as NumPy's is by default."""
+        position = share * (self.rows - 1)
+        below, above = self.values[
+            np.searchsorted(self.running, [np.floor(position), np.ceil(position)], "right")
+        ]
+        weight = position % 1
+        return float(below if below == above else below * (1 - weight) + above * weight)
+
+    def only(self, kept: Mask | slice) -> "Tally":
+        """The tally of some of the values."""
+        return Tally(self.values[kept], self.counts[kept])
