@@ -38,7 +38,8 @@ def rounded(value: float, digits: int = 3) -> str:
     """A measurement to `digits` significant digits; whole digits are never dropped."""
     if value == 0 or not 1e-5 <= abs(value) < 1e15:
         return f"{value:.{digits}g}"
-    text = f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+    grouping = "," if abs(value) >= 10_000 else ""
+    text = f"{value:{grouping}.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 

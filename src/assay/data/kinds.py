@@ -62,7 +62,7 @@ def kind_of_levels(levels: Sequence[str]) -> tuple[Kind, str, tuple[Level, ...]]
         return Kind.BINARY, "two values", tuple(levels)
     if len(levels) > 2 and (ranked := _on_a_scale(levels)):
         return Kind.ORDINAL, "the steps of a common scale", ranked
-    return Kind.NOMINAL, counted(len(levels), "label") if levels else "no values", tuple(levels)
+    return Kind.NOMINAL, "labels with no order" if levels else "no values", tuple(levels)
 
 
 def levels_of(values: pl.Series) -> pl.Series:

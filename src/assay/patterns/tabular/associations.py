@@ -20,6 +20,7 @@ MOST_ASSOCIATIONS = 15
 _MOST_TRIES = 100
 _REPEAT_DISCOUNT = 0.85
 _NEARLY_SAME = 0.97
+_SMALL_SHARE = 0.05
 
 
 def find_associations(
@@ -40,7 +41,9 @@ def find_associations(
     used = catalogue.column[np.column_stack([shortlist.rules[:, :2], shortlist.outcomes])]
     links = _Links(len(columns))
     for restatement in profile.restatements:
-        links.join(columns.index(name) for name in restatement.columns if name in columns)
+        # A value that a handful of rows share does not explain how two columns go together.
+        if not 0 < restatement.problem.count < _SMALL_SHARE * profile.rows:
+            links.join(columns.index(name) for name in restatement.columns if name in columns)
     findings: list[Finding] = []
     trivial: list[Problem] = []
     scores = shortlist.scores.copy()

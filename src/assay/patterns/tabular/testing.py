@@ -87,7 +87,7 @@ def refine(
         hits, rows = family_counts(catalogue, variants, outcome)
         scores = sign * group_z(hits[:, -1:], rows[:, -1:], hits[:, :-1], rows[:, :-1])
         quality = 2 * scores.min(axis=1) + scores[:, 0]
-        best = int((quality + (0 if familiar is None else 0.05 * quality * np.isin(kin, familiar))).argmax())
+        best = int((quality + (0 if familiar is None else 0.1 * quality * np.isin(kin, familiar))).argmax())
         members, least = variants[best], float(scores[best].min())
     return np.pad(members, (0, len(rule) - len(members))), least
 

@@ -152,7 +152,7 @@ class Thinning:
         is_part = (shared | (self.rules[listed] == 0)).all(axis=2)
         same_way = self.signs[listed] == self.signs[indices, None]
         effects = np.abs(self.sums) / self.sizes.clip(1)
-        weaker = ~same_way | (effects[listed] < effects[indices, None])
+        weaker = same_way & (effects[listed] < effects[indices, None])
         concentrates = ~single & ~(shared.any(axis=2) & (self.lengths[listed] > 1)).any(axis=1)
         other_end = single & is_part.any(axis=1) & ~(is_part & same_way).any(axis=1)
         return np.asarray(np.where(other_end[:, None], is_part, ~(is_part & weaker & concentrates[:, None])))
@@ -163,7 +163,7 @@ class Thinning:
         It also settles the tie between a group and its complement: a rise, unless that covers most rows.
         """
         share, lengths = self.sizes[indices] / self.catalogue.rows, self.lengths[indices]
-        focus = np.where(lengths > 1, 1 - share / 2, 1 - 1e-6 * (share - 0.2 * (self.signs[indices] > 0)))
+        focus = np.where(lengths > 1, 1 - share / 2, 1 - 0.1 * (share - 0.2 * (self.signs[indices] > 0)))
         return np.asarray(focus * _LENGTH_DISCOUNT ** (lengths - 1))
 
     def _retained(self, indices: Ints, allowed_for: Mask) -> Floats:
