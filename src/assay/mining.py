@@ -12,7 +12,7 @@ from assay._runtime.words import printable
 from assay.data.names import as_names
 from assay.discover.process import Discovery, discover
 from assay.io.options import ReadOptions
-from assay.io.reader import load_table, locations_of
+from assay.io.reader import load_table
 from assay.io.text import Location
 from assay.io.write import json_text, refuse_overwriting, whole_file
 from assay.quality.profile import Profile
@@ -25,7 +25,6 @@ FILES = ("report.html", "findings.json")
 class Result(Discovery):
     """What `mine` found: `findings`, `set_aside`, `problems`, `changes`, `profile` and the `answer`."""
 
-    inputs: tuple[Location, ...] = ()
     model: None = None
 
     def to_polars(self) -> pl.DataFrame:
@@ -39,7 +38,7 @@ class Result(Discovery):
     def save(self, folder: Location) -> Path:
         """Write report.html and findings.json into `folder`, both or neither. Returns the report's path."""
         report, findings = (Path(folder) / name for name in FILES)
-        refuse_overwriting([report, findings], self.inputs)
+        refuse_overwriting([report, findings], self.profile.table.paths)
         page, record = self.to_html(), json_text(self.to_dict())
         with whole_file(report) as report_scratch, whole_file(findings) as findings_scratch:
             report_scratch.write_text(page, encoding="utf-8")
@@ -86,4 +85,4 @@ def mine(
     found = discover(
         profile, target, positive=positive, ignore=as_names(ignore), keep=as_names(keep), alpha=alpha
     )
-    return Result(**vars(found), inputs=tuple(locations_of(source)))
+    return Result(**vars(found))

@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.registry import cpu_target
 
 from assay._runtime.cache import cache_folder
 
@@ -27,6 +28,11 @@ def kernel(function: Function) -> Function:
         return cast(Function, compiler(function))
     finally:
         numba.config.CACHE_DIR = previous
+
+
+def start() -> None:
+    """Do the set-up that Numba otherwise does on the first call of any kernel."""
+    cpu_target.target_context.refresh()
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

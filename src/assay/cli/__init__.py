@@ -1,5 +1,6 @@
 """The `assay` command. A command's module loads the library only when it runs, so help is instant."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -64,4 +65,12 @@ def _fail(message: str) -> int:
 def main() -> None:
     """The console script."""
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(run(sys.argv[1:]))
+    # Libraries allocate a million objects as they load. Collecting cycles among them, then and again at
+    # exit, is a fifth of a short run.
+    gc.set_threshold(200_000)
+    # Idle BLAS threads otherwise spin for a tenth of a second after loading, on cores that reading needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    sys.setswitchinterval(0.0005)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

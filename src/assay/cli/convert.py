@@ -25,14 +25,14 @@ def convert(
     *,
     reading: Reading,
 ) -> None:
-    """Write the table that assay reads, after any selecting, stacking or joining."""
+    """Save the table as read, selected, stacked or joined."""
     from assay.io.options import ReadOptions
     from assay.io.reader import load_table
     from assay.io.write import refuse_overwriting, table_writer, write
 
     table_writer(output)
-    refuse_overwriting([output], files)
     table = load_table(files, ReadOptions(**reading))
+    refuse_overwriting([output], table.paths)
     write(table.frame, output)
     notes(table.changes, table.problems)
     note(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from assay.cli.loading import read_table
 from assay.cli.options import AsIs, Files, Ignore, Json, Keep, Reading, Seed, reads_tables
 from assay.cli.terminal import heading, note, notes, say
 
@@ -43,12 +44,14 @@ def mine(
     *,
     reading: Reading,
 ) -> None:
-    """Find what drives a target and what goes together, and write a report."""
+    """Find what drives a target, and write a report."""
+    table = read_table(files, reading)
+
     from assay import mining
     from assay.io.write import json_text
 
     result = mining.mine(
-        files,
+        table,
         target,
         positive=positive,
         ignore=ignore or (),
@@ -56,11 +59,11 @@ def mine(
         as_is=as_is or (),
         alpha=alpha,
         seed=seed,
-        **reading,
+        n_jobs=reading["n_jobs"],
     )
-    folder = output or (None if as_json else Path(_stem(result.profile.table.source) + "-report"))
+    folder = output or (None if as_json else Path(_stem(table.source) + "-report"))
     report = result.save(folder) if folder else None
-    notes(result.changes, result.profile.table.problems)
+    notes(result.changes, table.problems)
     if as_json:
         print(json_text(result.to_dict()), end="")
     else:

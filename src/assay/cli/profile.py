@@ -7,6 +7,7 @@ from typer import Option
 
 from assay._runtime.errors import AssayError
 from assay._runtime.words import figure, short
+from assay.cli.loading import read_table
 from assay.cli.options import AsIs, Files, Json, Reading, reads_tables
 from assay.cli.terminal import heading, note, notes, say, table
 
@@ -37,12 +38,15 @@ def profile(
 ) -> None:
     """Describe each column, and say what is wrong with the data."""
     from assay.io.write import TABLE_SUFFIXES, json_text, refuse_overwriting
-    from assay.quality.profile import profile as make_profile
 
     if output and output.suffix.lower() not in (".html", ".json", *TABLE_SUFFIXES):
         raise AssayError(f"cannot tell a format from the name {output.name}. End it in .html, .json or .csv.")
-    refuse_overwriting([output] if output else [], files)
-    result = make_profile(files, as_is=as_is or (), **reading)
+    source = read_table(files, reading)
+    refuse_overwriting([output] if output else [], source.paths)
+
+    from assay.quality.profile import Profile
+
+    result = Profile.of(source, as_is or (), reading["n_jobs"])
     if output:
         _write(result, output)
     notes(result.changes, result.table.problems if as_json else ())

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import polars as pl
 
+from assay._runtime.lazy import lazy
 from assay.data import markers, numbers
 
 _GLANCE = 400
@@ -32,30 +32,30 @@ class Survey:
         self.declared_missing = list(declared_missing)
         self.plain = self._plain_numbers()
 
-    @cached_property
+    @lazy
     def tally(self) -> pl.DataFrame:
         """Each distinct `raw` cell that is not null, the `cell` without outer spaces, and its `count`."""
         counts = self.cells.alias("raw").value_counts(name="count").drop_nulls()
         return counts.with_columns(cell=pl.col("raw").str.strip_chars())
 
-    @cached_property
+    @lazy
     def filled(self) -> pl.DataFrame:
         """The tally of cells that are neither blank nor declared missing."""
         return self.tally.filter(~pl.col("cell").is_in(["", *self.declared_missing]))
 
-    @cached_property
+    @lazy
     def values(self) -> pl.DataFrame:
         """The tally of cells that would have to be numbers or dates, were the column one of those."""
         return self.filled.filter(~markers.among_values(self.filled["cell"]))
 
-    @cached_property
+    @lazy
     def glance(self) -> pl.Series:
         """A few hundred cells from all over the column: enough to rule a type out, never in."""
         filled = self.cells.drop_nulls()
         cells = filled.gather_every(len(filled) // _GLANCE + 1).str.strip_chars()
         return cells.filter(~cells.is_in(["", *self.declared_missing]) & ~markers.among_values(cells))
 
-    @cached_property
+    @lazy
     def may_be_numbers(self) -> bool:
         """False where numbers are plainly too few."""
         if self.plain is not None:
@@ -65,14 +65,14 @@ class Survey:
         digits = numbers.bare(self.glance)
         return bool((numbers.fits(digits, ".") | numbers.fits(digits, ",")).sum() * 2 >= len(digits))
 
-    @cached_property
+    @lazy
     def numerals(self) -> pl.DataFrame:
         """`values` with their bare `digits`, and whether these are a number under "." and under ","."""
         digits = numbers.bare(self.values["cell"])
         fitting = {mark: numbers.fits(digits, mark) for mark in ".,"}
         return self.values.with_columns(digits=digits, **fitting)
 
-    @cached_property
+    @lazy
     def decimal(self) -> str | None:
         """The decimal mark that this column's own cells prove, if any."""
         if self.plain is not None:

@@ -15,7 +15,10 @@ from assay.data.schema import Schema
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`row_numbers` counts the source's data rows from 1, and keeps those numbers after a selection."""
+    """`row_numbers` counts the source's data rows from 1, and keeps those numbers after a selection.
+
+    `paths` are the files that it was read from, which no output may replace.
+    """
 
     frame: pl.DataFrame
     schema: Schema
@@ -23,6 +26,7 @@ class Table:
     row_numbers: Ints
     changes: tuple[Change, ...] = ()
     problems: tuple[Problem, ...] = ()
+    paths: tuple[str, ...] = ()
 
     @classmethod
     def of(

@@ -37,10 +37,8 @@ def without_secrets(url: str) -> str:
 def read_database(url: str, query: str | None) -> pl.DataFrame:
     """The rows that `query` selects from the database at `url`."""
     scheme, rest = _split(url)
-    if scheme == "sqlite":
-        # sqlite:///name.db is relative and sqlite:////name.db absolute; some tools write both with three.
-        relative = Path(rest.removeprefix("/"))
-        return read_sqlite(relative if relative.exists() else Path(rest), query)
+    if path := sqlite_path(url):
+        return read_sqlite(path, query)
     if scheme not in ("postgres", "postgresql"):
         raise AssayError(
             f"assay reads files and sqlite:// or postgresql:// databases, not {scheme}://. "
@@ -49,6 +47,14 @@ def read_database(url: str, query: str | None) -> pl.DataFrame:
     if query is None:
         raise AssayError('a database needs a query: --query "SELECT * FROM name".')
     return _read_postgresql(f"postgresql://{rest}", query)
+
+
+def sqlite_path(url: str) -> Path | None:
+    """The file that a sqlite:// URL names."""
+    scheme, rest = _split(url)
+    # sqlite:///name.db is relative and sqlite:////name.db absolute; some tools write both with three.
+    relative = Path(rest.removeprefix("/"))
+    return (relative if relative.exists() else Path(rest)).resolve() if scheme == "sqlite" else None
 
 
 def read_sqlite(path: Path, query: str | None) -> pl.DataFrame:

@@ -186,7 +186,9 @@ def _rows_equal_to(cells: pl.DataFrame, wanted: list[str]) -> Ints:
     rows = None
     for column, cell in zip(cells, wanted, strict=True):
         candidates = column if rows is None else column.gather(rows)
-        same = (candidates.str.strip_chars().fill_null("") == cell).arg_true()
+        # Comparing is much cheaper than stripping, and spaces sort before every letter and digit.
+        near = candidates.is_null() | (candidates < "!") | (candidates.str.starts_with(cell or "\xa0"))
+        same = near.arg_true().filter(candidates.filter(near).str.strip_chars().fill_null("") == cell)
         rows = same if rows is None else rows.gather(same)
         if rows.is_empty():
             break

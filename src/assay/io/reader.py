@@ -60,7 +60,7 @@ def load_table(source: Any, options: ReadOptions | None = None) -> Table:
         return source
     options = options or ReadOptions()
     hints = options.hints()
-    if locations := locations_of(source):
+    if locations := _locations(source):
         raw = _open(locations, options)
     else:
         raw = Raw(to_frame(source), "the table")
@@ -69,12 +69,13 @@ def load_table(source: Any, options: ReadOptions | None = None) -> Table:
         raise AssayError(f"{raw.source} has no columns.")
     limits.check_shape(raw.source, raw.frame.height, raw.frame.width)
     table = _parse(raw, hints.resolved(raw.frame.columns, raw.source), options.n_jobs)
+    table = replace(table, paths=tuple(map(sources.path_of, locations)))
     if options.where:
         table = _with_rows(table, options.where)
     return _with_columns(table, as_names(options.columns)) if options.columns else table
 
 
-def locations_of(source: Any) -> list[Location]:
+def _locations(source: Any) -> list[Location]:
     """The files or URLs that `source` names; none for a table in memory."""
     several = source if isinstance(source, list | tuple) else [source]
     return list(several) if all(isinstance(one, str | os.PathLike) for one in several) else []

@@ -32,6 +32,13 @@ def is_database(location: Location) -> bool:
         return False
 
 
+def path_of(location: Location) -> str:
+    """The file behind a location, in full; empty for a server, whose URL may hold a password."""
+    if databases.is_url(location):
+        return str(databases.sqlite_path(str(location)) or "")
+    return str(Path(location).expanduser().resolve())
+
+
 def open_database(location: Location, query: str | None) -> Raw:
     """The rows of a query on a database URL or a SQLite file."""
     if databases.is_url(location):

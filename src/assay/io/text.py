@@ -17,8 +17,9 @@ from assay.io import limits
 
 Location = str | os.PathLike[str]
 STANDARD_INPUT = "-"
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030")
 _BLOCK = 2**20
+_HEAD = 8192
 
 
 @dataclass(frozen=True)
@@ -82,18 +83,23 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> Text:
 
 
 def _detect(data: bytes, source: str) -> str:
-    # Only bytes outside ASCII tell encodings apart, so the detector gets the lines that have them.
-    blocks = (data[start : start + _BLOCK] for start in range(0, len(data), _BLOCK))
-    skipped = next((index for index, block in enumerate(blocks) if not block.isascii()), 0) * _BLOCK
-    window = data[skipped : skipped + 2 * _BLOCK]
-    if not window.isascii() and b"\0" not in window:
-        window = b"\n".join(line for line in window.splitlines() if not line.isascii())
+    wide = b"\0" in data[:_HEAD]
+    if data.isascii() and not wide:
+        return "ascii"
+    window = data[:_HEAD] if wide else _telling_lines(data)
     found = chardet.detect(window, include_encodings=_ENCODINGS, prefer_superset=False)["encoding"]
     if found is None:
         raise AssayError(
             f"{source} is not text or any table format that assay reads. If it is text, give --encoding."
         )
     return found
+
+
+def _telling_lines(data: bytes) -> bytes:
+    """The first lines with a byte outside ASCII. Only these tell encodings apart, however late they come."""
+    start = next(start for start in range(0, len(data), _BLOCK) if not data[start : start + _BLOCK].isascii())
+    lines = data[start : start + 2 * _BLOCK].splitlines()
+    return b"\n".join(line for line in lines if not line.isascii())
 
 
 def _read_file(path: Path) -> bytes:

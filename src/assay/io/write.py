@@ -2,8 +2,9 @@
 
 import gzip
 import json
+import os
 import secrets
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -37,11 +38,12 @@ def table_writer(path: Location) -> Callable[[pl.DataFrame, Path], None]:
     return _WRITERS[suffix_of(path)]
 
 
-def refuse_overwriting(outputs: Iterable[Location], inputs: Iterable[Location]) -> None:
+def refuse_overwriting(outputs: Iterable[Location], inputs: Sequence[Location]) -> None:
     """Stop if any output is one of the inputs, under any name."""
-    existing = [Path(str(location).removeprefix("sqlite:///")) for location in inputs]
-    for output in map(Path, outputs):
-        if any(path.exists() and output.exists() and output.samefile(path) for path in existing):
+    for output in (Path(name).expanduser() for name in outputs):
+        if os.access(output, os.F_OK) and any(
+            os.access(path, os.F_OK) and output.samefile(path) for path in inputs
+        ):
             raise AssayError(f"{output} is an input, and assay never writes over one. Choose another name.")
 
 

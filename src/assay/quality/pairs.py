@@ -1,5 +1,6 @@
 """How strongly each two columns go together: Pearson, chi-square, Cramer's V and information gain."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +17,7 @@ from assay.splits.counts import cross_table
 
 MOST_PAIRS = 1000
 MOST_COLUMNS = 2500
-_STEPS = 30_000_000
+_STEPS = 20_000_000
 _FEWEST_ROWS = 1000
 _PARTS = 6
 
@@ -78,17 +79,37 @@ def spread_rows(rows: int, most: int) -> Ints:
 
 def pearson(left: Floats, right: Floats) -> float | None:
     """The correlation over the rows that have both values; None where either is constant there."""
-    both = ~(np.isnan(left) | np.isnan(right))
-    if both.sum() < 3:
-        return None
-    one, other = (_centred(values if both.all() else values[both]) for values in (left, right))
-    spread = np.sqrt((one * one).sum() * (other * other).sum())
-    return float(np.clip((one * other).sum() / spread, -1, 1)) if spread > 0 else None
+    found = _pearson(left, right)
+    return min(1.0, max(-1.0, found)) if math.isfinite(found) else None
 
 
-def _centred(values: Floats) -> Floats:
-    scaled = values / (np.abs(values).max() or 1)
-    return np.asarray(scaled - scaled.mean())
+@kernel
+def _pearson(left: Floats, right: Floats) -> float:
+    rows = 0
+    mean_left = mean_right = size_left = size_right = 0.0
+    for row in range(len(left)):
+        if not (np.isnan(left[row]) or np.isnan(right[row])):
+            rows += 1
+            mean_left, size_left = mean_left + left[row], max(size_left, abs(left[row]))
+            mean_right, size_right = mean_right + right[row], max(size_right, abs(right[row]))
+    mean_left, mean_right, unit_left, unit_right = (
+        mean_left / rows,
+        mean_right / rows,
+        1 / size_left,
+        1 / size_right,
+    )
+    product = square_left = square_right = 0.0
+    for row in range(len(left)):
+        one, other = (left[row] - mean_left) * unit_left, (right[row] - mean_right) * unit_right
+        if not np.isnan(one * other):
+            product, square_left, square_right = (
+                product + one * other,
+                square_left + one * one,
+                square_right + other * other,
+            )
+    # What is left of a constant after taking away its mean is rounding error.
+    varies = rows > 2 and min(square_left, square_right) > rows * 1e-26
+    return product / math.sqrt(square_left * square_right) if varies else np.nan
 
 
 def _coarse(binning: Binning) -> Bytes:

@@ -63,7 +63,7 @@ def rank_correlation(left: Floats, right: Floats) -> float:
 
 
 def _ranks(values: Floats) -> Floats:
-    return pl.Series(values, nan_to_null=True).rank().to_numpy()
+    return pl.Series(values, nan_to_null=True).rank().to_numpy(writable=True)
 
 
 def _levels(summary: Summary) -> int:

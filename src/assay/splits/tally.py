@@ -1,11 +1,11 @@
 """A column's distinct values, in order, with their counts."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from assay._runtime.arrays import Floats, Ints, Mask
+from assay._runtime.lazy import lazy
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Tally:
     def __len__(self) -> int:
         return len(self.values)
 
-    @cached_property
+    @lazy
     def running(self) -> Ints:
         """The number of rows at or below each value."""
         return np.cumsum(self.counts)

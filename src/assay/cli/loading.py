@@ -1,0 +1,28 @@
+"""Reading a command's input while the compiled code loads."""
+
+import threading
+from typing import TYPE_CHECKING
+
+from assay.cli.options import Reading
+
+if TYPE_CHECKING:
+    from assay.data.table import Table
+
+
+def read_table(files: list[str], reading: Reading) -> "Table":
+    """The table, read while Numba starts: that is pure Python, and parsing mostly leaves the GIL free."""
+    from assay.io.options import ReadOptions
+    from assay.io.reader import load_table
+
+    starting = threading.Thread(target=_start_numba, name="assay-start")
+    starting.start()
+    try:
+        return load_table(files, ReadOptions(**reading))
+    finally:
+        starting.join()
+
+
+def _start_numba() -> None:
+    from assay._runtime.kernel import start
+
+    start()
