@@ -1,5 +1,7 @@
 import os
+import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -17,3 +19,44 @@ def data():
     if not folder.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no public data in {folder}")
     return folder
+
+
+@pytest.fixture
+def file(tmp_path):
+    """Writes text or bytes to a scratch file and returns its path."""
+
+    def write(content, name="table.csv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command line in a scratch folder, and returns its status, output and errors."""
+    from assay.cli import run
+
+    monkeypatch.chdir(tmp_path)
+
+    def call(*words):
+        status = run([str(word) for word in words])
+        out, err = capsys.readouterr()
+        lines = [line for line in err.splitlines(keepends=True) if "compiling" not in line]
+        return SimpleNamespace(status=status, out=out, err="".join(lines))
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Chromium from the PATH. Tests that use it skip without it, except in CI."""
+    from playwright.sync_api import sync_playwright
+
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        yield playwright.chromium.launch(executable_path=path, args=quiet)

@@ -2,10 +2,12 @@
 
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import TypeVar
 
 from assay._runtime.errors import AssayError, TimeLimitError
@@ -13,6 +15,7 @@ from assay._runtime.errors import AssayError, TimeLimitError
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 Watcher = Callable[[str, int, int], None]
+_Finished = SimpleQueue[tuple[int, Outcome] | BaseException]
 
 _STEPS_PER_BLOCK = 50_000_000
 _POLL_SECONDS = 0.1
@@ -55,15 +58,25 @@ def run_blocks(
     threads = thread_count(n_jobs)
     if len(blocks) <= 1 and on_stop is None:
         return [work(block) for block in blocks]
-    # A pool per call: no thread outlives the work, so the process may fork at any other time.
-    with ThreadPoolExecutor(threads, thread_name_prefix="assay") as pool:
-        try:
-            return _collect([pool.submit(work, block) for block in blocks], label, seconds)
-        except BaseException:
-            pool.shutdown(wait=False, cancel_futures=True)
-            if on_stop:
-                on_stop()
-            raise
+    waiting = deque(enumerate(blocks))
+    finished: _Finished[Outcome] = SimpleQueue()
+    # Threads per call: none outlives the work, so the process may fork at any other time.
+    workers = [
+        Thread(target=_serve, args=(work, waiting, finished), name="assay")
+        for _ in range(min(threads, len(blocks)))
+    ]
+    try:
+        for worker in workers:
+            worker.start()
+        return _collect(finished, len(blocks), label, seconds)
+    except BaseException:
+        waiting.clear()
+        if on_stop:
+            on_stop()
+        raise
+    finally:
+        for worker in filter(Thread.is_alive, workers):
+            worker.join()
 
 
 @contextmanager
@@ -76,16 +89,34 @@ def watching(watcher: Watcher) -> Iterator[None]:
         _watcher.reset(token)
 
 
-def _collect(futures: list[Future[Outcome]], label: str, seconds: float | None) -> list[Outcome]:
+def _serve(
+    work: Callable[[Item], Outcome], waiting: deque[tuple[int, Item]], finished: _Finished[Outcome]
+) -> None:
+    # A deque and a SimpleQueue take no lock in Python code, so Ctrl-C can never leave one held.
+    while True:
+        try:
+            position, block = waiting.popleft()
+        except IndexError:
+            return
+        try:
+            finished.put((position, work(block)))
+        except BaseException as error:
+            waiting.clear()
+            finished.put(error)
+
+
+def _collect(finished: _Finished[Outcome], total: int, label: str, seconds: float | None) -> list[Outcome]:
     watcher = _watcher.get() if label else None
     started = time.monotonic()
-    outcomes: list[Outcome] = []
-    while len(outcomes) < len(futures):
+    outcomes: dict[int, Outcome] = {}
+    while len(outcomes) < total:
         if seconds is not None and time.monotonic() - started > seconds:
             raise TimeLimitError(f"{label or 'the work'} did not finish within {seconds:g} seconds.")
-        following = futures[len(outcomes)]
-        if following.done() or wait([following], _POLL_SECONDS).done:
-            outcomes.append(following.result())
+        with suppress(Empty):
+            news = finished.get(timeout=_POLL_SECONDS)
+            if isinstance(news, BaseException):
+                raise news
+            outcomes[news[0]] = news[1]
         if watcher:
-            watcher(label, len(outcomes), len(futures))
-    return outcomes
+            watcher(label, len(outcomes), total)
+    return [outcomes[position] for position in range(total)]

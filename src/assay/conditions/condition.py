@@ -1,6 +1,5 @@
 """One test on one column. Its words, mask, Polars expression and SQL all select the same rows."""
 
-import re
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Literal
@@ -121,9 +120,8 @@ def spell(value: Value) -> str:
 
 
 def _cells(name: str) -> pl.Expr:
-    # Polars takes "*" and "^...$" for patterns.
-    is_pattern = name == "*" or (name.startswith("^") and name.endswith("$"))
-    return pl.col(f"^{re.escape(name)}$" if is_pattern else name)
+    # To Polars, a bare "*" means every column.
+    return pl.col(r"^\*$" if name == "*" else name)
 
 
 def _one_of(cells: pl.Expr, values: tuple[Value, ...]) -> pl.Expr:

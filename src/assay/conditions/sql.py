@@ -23,7 +23,8 @@ def literal(value: Value) -> str:
         case date():
             return f"DATE '{value}'"
         case time():
-            return f"TIME '{value}'"
+            # Left untyped, it compares with a time column of any precision.
+            return f"'{value}'"
     # Engines read plain digits as a decimal, and a long one may not convert to the nearest float.
     text = repr(value)
     return text + "e0" if isinstance(value, float) and len(text) > 12 and "e" not in text else text

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from assay._runtime.errors import AssayError
-from assay.data.names import distinct_names
+from assay.data.names import distinct_names, unpatterned
 from assay.data.parsing import as_text
 
 
@@ -16,7 +16,7 @@ def to_frame(table: Any) -> pl.DataFrame:
     """`table` as a frame of text, enums, Int64, Float64, booleans, dates and times."""
     try:
         frame = _flattened(_as_polars(table))
-        return pl.DataFrame([_plain(values) for values in frame])
+        return pl.DataFrame([_plain(values.alias(unpatterned(values.name))) for values in frame])
     except (TypeError, pl.exceptions.PolarsError) as error:
         raise AssayError(
             f"cannot read this {type(table).__name__} as a table: {str(error).splitlines()[0]}"

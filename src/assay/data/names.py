@@ -42,9 +42,17 @@ def suggests_code(name: str) -> bool:
     return bool(words) and (words[-1] in {*_CODING, "code"} or _CODING.issuperset(words))
 
 
+def unpatterned(name: str) -> str:
+    """`name`, unless it has the form ^...$: Polars takes that for a pattern, so it gets a final _."""
+    return name + "_" if name.startswith("^") and name.endswith("$") else name
+
+
 def distinct_names(names: Iterable[str | None]) -> list[str]:
     """Names made usable: a blank becomes column_N, and a repeat gets _2, _3 and so on."""
-    wanted = [" ".join((name or "").split()) or f"column_{index}" for index, name in enumerate(names, 1)]
+    wanted = [
+        unpatterned(" ".join((name or "").split())) or f"column_{index}"
+        for index, name in enumerate(names, 1)
+    ]
     taken, copies, result = set(wanted), dict.fromkeys(wanted, 0), []
     for name in wanted:
         copies[name] += 1

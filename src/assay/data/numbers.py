@@ -27,7 +27,8 @@ def fits(digits: pl.Series, decimal: str) -> pl.Series:
     """Which `bare` cells are numbers when `decimal` is the decimal mark."""
     group = f"(?:[{_OTHER[decimal]}]|{_GAP})"
     # Groups of two before the last are the Indian style.
-    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}})"
+    indian = "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" * (decimal == ".")
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+{indian})"
     number = rf"(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+){_EXPONENT}"
     return digits.str.contains(rf"^[+-]?(?:{number}|(?i:inf|infinity)|∞)$")
 

@@ -195,7 +195,7 @@ def arff_text(frame: pl.DataFrame, relation: str, nominal: dict[str, list[str]])
             declared, text = "numeric", values.cast(pl.String)
         elif values.dtype == pl.Date:
             declared, text = "date 'yyyy-MM-dd'", values.cast(pl.String)
-        elif isinstance(values.dtype, pl.Datetime) and not values.dt.microsecond().any():
+        elif isinstance(values.dtype, pl.Datetime) and not values.dt.microsecond().max():
             declared, text = "date \"yyyy-MM-dd'T'HH:mm:ss\"", values.dt.to_string("%Y-%m-%dT%H:%M:%S")
         else:
             levels = ",".join(_quoted(pl.Series(nominal.get(values.name, []), dtype=pl.String)))

@@ -23,8 +23,7 @@ class Head:
     def __init__(self, cells: pl.DataFrame) -> None:
         head = cells.head(max(12, min(HEAD_ROWS, 200_000 // cells.width)))
         flat = pl.concat(head.get_columns()).str.strip_chars().replace("", None)
-        self.columns = _chunks(flat.to_list(), head.height)
-        self.rows: list[Row] = list(zip(*self.columns, strict=True))
+        self.rows: list[Row] = list(zip(*_chunks(flat.to_list(), head.height), strict=True))
         self.classes = list(zip(*_chunks(_classify(flat), head.height), strict=True))
         self.filled = [sum(cell is not None for cell in row) for row in self.rows]
         self.used = [index for index, count in enumerate(self.filled) if count]
@@ -63,30 +62,36 @@ class Head:
         return len(words) * 2 >= len(self.typed) and (len(words) > 1 or labelled or not others)
 
     def _is_title(self, index: int, above: list[int], widest: int) -> bool:
-        """Whether a row is too narrow to start the table, or a fuller row of names comes after it."""
-        first = next(cell for cell in self.rows[index] if cell is not None)
-        if self.filled[index] * 2 <= widest and (widest > 2 or self._names_follow(index, above)):
-            return not (
-                self.filled[index] > 2 and self._names_columns(index) and not self._names_follow(index, above)
-            )
-        remark = first.startswith("#") or first.endswith(":")
-        return (self.filled[index] < widest or remark or widest <= 2) and self._names_follow(
-            index, above, strictly=not remark
+        """Whether a row is too narrow to start the table, or a better row of names comes after it."""
+        if self.filled[index] * 2 <= widest > 2:
+            # A header may leave most columns unnamed, but then no other header follows it.
+            named = self.filled[index] > 2 and self._names_columns(index)
+            return not named or self._names_follow(index, above)
+        return (self.filled[index] < widest or widest <= 2 or self._is_remark(index)) and self._names_follow(
+            index, above
         )
 
-    def _names_follow(self, index: int, above: list[int], *, strictly: bool = False) -> bool:
+    def _is_remark(self, index: int) -> bool:
+        first = next(cell for cell in self.rows[index] if cell is not None)
+        return first.startswith("# ") or first.endswith(":")
+
+    def _names_follow(self, index: int, above: list[int]) -> bool:
+        """Whether a later row of names is fuller than this row, or as full and set apart from it."""
         for later in (row for row in above if row > index):
-            apart = not self.filled[later - 1]
-            fuller = self.filled[later] > self.filled[index]
-            if (fuller or apart or not strictly) and self.filled[later] >= self.filled[index]:
-                if self._has_names_over_values(later) and (fuller or _VALUE not in self.classes[later]):
-                    return not self.is_units(later) or later != index + 1 or fuller
-                if fuller:
-                    return (
-                        not self.typed
-                        and self.filled[index] * 2 <= self.filled[later]
-                        and self._names_columns(later)
-                    )
+            if self.filled[later] > self.filled[index]:
+                much_fuller = self.filled[index] * 2 <= self.filled[later]
+                return self._has_names_over_values(later) or (
+                    much_fuller and not self.typed and self._names_columns(later)
+                )
+            apart = not self.filled[later - 1] or self._is_remark(later - 1)
+            as_full = self.filled[later] == self.filled[index] and _VALUE not in self.classes[later]
+            if (
+                apart
+                and as_full
+                and self._has_names_over_values(later)
+                and self.rows[later] != self.rows[index]
+            ):
+                return True
         return False
 
     def _has_names_over_values(self, index: int) -> bool:
@@ -97,24 +102,24 @@ class Head:
         if self._has_names_over_values(index):
             return True
         kinds = Counter(self.classes[index][position] for position in self.typed)
-        below = [column[index + 1 :] for column in self.columns]
-        # A name does not come again in its own column; a label from a short list does.
-        listed = [
-            cell in column
-            for position, (cell, column) in enumerate(zip(self.rows[index], below, strict=True))
-            if cell
-            and position not in self.typed
-            and len(set(column)) * 4 <= len(column)
-            and self.rows[index] not in self.rows[index + 1 :]
+        recurs = self._recurrences(index)
+        if not kinds[_VALUE]:
+            return sum(recurs) * 2 <= len(recurs)
+        return not any(recurs) and bool(kinds[_WORD] or (recurs and self._stands_out(index)))
+
+    def _recurrences(self, index: int) -> list[bool]:
+        """For each column of a few labels, whether the row's cell comes again in it. A name would not."""
+        row, below = self.rows[index], self.rows[index + 1 :]
+        if below.count(row) * 10 < len(below):
+            # A header may be repeated now and then, where files were joined.
+            below = [other for other in below if other != row]
+        columns = enumerate(zip(*below, strict=True))
+        typed = set(self.typed)
+        return [
+            row[position] in column
+            for position, column in columns
+            if row[position] and position not in typed and len(set(column)) * 4 <= len(column)
         ]
-        if kinds[_VALUE]:
-            return bool(kinds[_WORD] and not any(listed)) or (
-                len(listed) >= kinds[_VALUE]
-                and not any(listed)
-                and len(set(self.rows[index])) == len(below)
-                and self._stands_out(index)
-            )
-        return sum(listed) * 2 <= len(listed)
 
     def _stands_out(self, index: int) -> bool:
         """Whether the row's values are years above columns that hold something else."""

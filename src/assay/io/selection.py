@@ -13,13 +13,19 @@ from assay.data.names import resolve
 def rows_where(frame: pl.DataFrame, condition: str, source: str) -> pl.Series:
     """Whether each row meets an SQL condition. A missing value meets none."""
     try:
-        expression = pl.sql_expr(condition)
-        used = {name: resolve(name, frame.columns, source) for name in expression.meta.root_names()}
+        used = {
+            name: resolve(name, frame.columns, source) for name in pl.sql_expr(condition).meta.root_names()
+        }
         # An enum refuses comparison with a label that it lacks; as text it simply does not match.
         visible = pl.DataFrame(
             {name: _comparable(frame.get_column(real), condition) for name, real in used.items()}
         )
-        chosen = (visible if used else frame).with_columns(expression.alias(" chosen")).get_column(" chosen")
+        # As a query, the condition sees the columns' types, so '2024-01-31' can be a date.
+        chosen = (
+            (visible if used else frame)
+            .sql(f'SELECT *, ({condition}\n) AS " chosen" FROM self')
+            .get_column(" chosen")
+        )
     except pl.exceptions.PolarsError as error:
         raise AssayError(f"cannot apply --where {quoted(condition, 200)}: {_cause(error)}") from None
     except AssayError as error:

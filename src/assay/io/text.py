@@ -20,6 +20,7 @@ STANDARD_INPUT = "-"
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030")
 _BLOCK = 2**20
 _HEAD = 8192
+_ASCII = bytes(range(128))
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,8 @@ def _telling_lines(data: bytes) -> bytes:
     """The first lines with a byte outside ASCII. Only these tell encodings apart, however late they come."""
     start = next(start for start in range(0, len(data), _BLOCK) if not data[start : start + _BLOCK].isascii())
     lines = data[start : start + 2 * _BLOCK].splitlines()
-    return b"\n".join(line for line in lines if not line.isascii())
+    # One line for each spelling: repeats drown the evidence.
+    return b" ".join({line.translate(None, _ASCII): line for line in lines if not line.isascii()}.values())
 
 
 def _read_file(path: Path) -> bytes:

@@ -58,11 +58,16 @@ def _stands_apart(value: float, count: int, rest: Tally) -> bool:
         # The only negative in a column: a code, unless it is simply the next step of a scale.
         next_step = gap <= np.diff(rest.values[:20]).min() * 1.001 and count <= 3 * rest.counts[0]
         return not next_step and (count > 1 or abs(value) >= 99) and (len(rest) >= 5 or gap > high - low)
-    if np.mean(np.floor(rest.values[-50:]) % 10 == 9) > 0.5:
-        return False  # Prices such as 19, 49 and 99.
+    if _are_prices(rest):
+        return False
     if abs(value) < 99 or count == 1:
         return gap > 2 * (high - low) and abs(value) >= 999
     return gap > (high - low) * (0.5 if len(rest) >= 10 and count >= 5 else 5)
+
+
+def _are_prices(tally: Tally) -> bool:
+    """Whether ending in 9 is the rule, as with 19, 49 and 99."""
+    return bool(np.mean(np.floor(tally.values[-50:]) % 10 == 9) > 0.5)
 
 
 def _is_null_date(column: Column, number: float, low: float, high: float) -> bool:
@@ -93,6 +98,7 @@ def _suspects(tally: Tally) -> list[float]:
     usual_step = float(np.median(np.diff(tally.values[-12:-1])))
     if (
         _NINES.fullmatch(f"{last:.12g}")
+        and not _are_prices(tally)
         and tally.counts[-1] >= 3
         and last - tally.values[-2] > 3 * usual_step
     ):

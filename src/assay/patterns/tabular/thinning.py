@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assay._runtime.arrays import Floats, Ints, Mask
+from assay.measures.significance import two_group_z
 from assay.patterns.tabular.catalogue import Catalogue
 from assay.patterns.tabular.screening import Shortlist, shapes
 from assay.patterns.tabular.testing import Layers, group_z, refine, worst_log_p
@@ -16,6 +17,7 @@ from assay.patterns.tabular.testing import Layers, group_z, refine, worst_log_p
 _LEAST_RETAINED = 0.15
 _REPEAT_DISCOUNT = 0.75
 _LENGTH_DISCOUNT = 0.9
+_CLEAR_Z = 2.5
 _MOST_TRIES = 300
 
 
@@ -58,7 +60,7 @@ class Thinning:
                 self._refine(best)
                 merits[best] = self._merits(np.array([best]))[0]
                 continue
-            best = self._part_before(best, merits)
+            best = self._in_place_of(best, merits)
             pick = self._tested(best, float(merits[best]))
             self.open[best], merits[best] = False, 0
             if pick:
@@ -68,21 +70,48 @@ class Thinning:
                 merits[self.open] = self._merits(np.flatnonzero(self.open))
         return picks
 
-    def _part_before(self, index: int, merits: Floats) -> int:
-        """The best single condition of a combination that still adds beside it, or else the rule itself."""
+    def _in_place_of(self, index: int, merits: Floats) -> int:
+        """The rule to list in place of the best one, so that a column is told in the plainest true way.
+
+        A combination waits for any of its single conditions that adds beside it. A single condition
+        gives way to a combination of columns not yet listed that accounts for nearly all of its effect.
+        """
         columns = self.catalogue.column[self.rules]
-        parts = np.flatnonzero(
-            (merits > 0)
-            & (self.lengths < min(2, self.lengths[index]))
-            & np.isin(columns[:, 0], columns[index])
-        )
-        if not len(parts):
+        is_single = self.lengths[index] == 1
+        related = np.isin(columns, columns[index, : self.lengths[index]]).any(axis=1)
+        if is_single:
+            told = columns[self.listed]
+            related &= ~np.isin(columns, told[told >= 0]).any(axis=1)
+        rivals = np.flatnonzero((merits > 0) & related & ((self.lengths == 1) != is_single))
+        if not len(rivals):
             return index
-        self._list(index, parts)
-        standing = parts[self._merits(parts) > 0]
+        if not is_single:
+            standing = rivals[self._standing(rivals, index)]
+            return int(standing[merits[standing].argmax()]) if len(standing) else index
+        whole = int(rivals[merits[rivals].argmax()])
+        self._refine(whole)
+        merits[whole] = self._merits(np.array([whole]))[0]
+        return (
+            whole
+            if merits[whole] > merits[index] / 2 and not self._standing(np.array([index]), whole)[0]
+            else index
+        )
+
+    def _standing(self, singles: Ints, combination: int) -> Mask:
+        """Which single conditions would still add if a combination were listed."""
+        self._list(combination, singles)
+        standing = self._merits(singles) > 0
         self.listed.pop()
         self.overlaps = self.overlaps[:, :-1]
-        return int(standing[merits[standing].argmax()]) if len(standing) else index
+        return standing | [self._z_elsewhere(single, combination) > _CLEAR_Z for single in singles]
+
+    def _z_elsewhere(self, single: int, combination: int) -> float:
+        """The z of a single condition among the rows that fail the rest of a combination."""
+        catalogue, condition, rule = self.catalogue, self.rules[single, 0], self.rules[combination]
+        rest = rule * (catalogue.column[rule] != catalogue.column[condition])
+        groups = np.array([[condition, 0, 0, 0], [0, 0, 0, 0], [condition, *rest], [0, *rest]])
+        counts = catalogue.count(groups, np.array([self.outcomes[single], 0]))
+        return float(self.signs[single] * two_group_z(*(counts[:2] - counts[2:]).ravel().tolist()))
 
     def _refine(self, index: int) -> None:
         familiar = self.rules[self.listed].ravel()
@@ -130,18 +159,18 @@ class Thinning:
         columns = self.catalogue.column[self.rules]
         theirs = columns[self.listed]
         shared = (theirs[None, :, :, None] == columns[indices][:, None, None, :]).any(axis=3) & (theirs >= 0)
-        allowed_for = self._allowed_for(indices, shared)
-        retained = self._retained(indices, allowed_for)
+        is_part = (shared | (theirs < 0)).all(axis=2)
+        retained = self._retained(indices, self._allowed_for(indices, shared, is_part))
         added, least = retained * self.overall[indices], self.least[indices].clip(0)
         merit = np.minimum(least, np.sqrt(least * added.clip(0))) * self._preference(indices)
         # Variety: a column counts for less each time it is used, and a combination after each other one.
         combination = self.lengths[indices] > 1
-        repeats = (shared.sum(axis=2) * (allowed_for | ~combination[:, None])).sum(axis=1)
+        repeats = (shared.sum(axis=2) * ~(is_part & combination[:, None])).sum(axis=1)
         merit *= _REPEAT_DISCOUNT ** (repeats + combination * np.count_nonzero(self.lengths[self.listed] > 1))
         slack = np.where(self.refined[indices], 0.5, 1.5)
         return np.where((retained >= _LEAST_RETAINED) & (added >= self.critical[indices] - slack), merit, 0.0)
 
-    def _allowed_for(self, indices: Ints, shared: Mask) -> Mask:
+    def _allowed_for(self, indices: Ints, shared: Mask, is_part: Mask) -> Mask:
         """`[rule, listed]`: the listed rules that each rule must add to. There are two exceptions.
 
         A combination has already earned its place against its own parts, so it may merely concentrate
@@ -149,7 +178,6 @@ class Thinning:
         column answers only to the rules on that column alone.
         """
         listed, single = self.listed, self.lengths[indices] == 1
-        is_part = (shared | (self.rules[listed] == 0)).all(axis=2)
         same_way = self.signs[listed] == self.signs[indices, None]
         effects = np.abs(self.sums) / self.sizes.clip(1)
         weaker = same_way & (effects[listed] < effects[indices, None])

@@ -1,0 +1,91 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import assay
+from assay.report.pages import profile_page
+
+CUSTOMERS = Path(__file__).parents[2] / "examples" / "customers.csv"
+MARKUP = "<img src=x onerror=alert(1)></style><script>alert(2)</script>"
+
+
+@pytest.fixture
+def show(browser, file):
+    """Opens a page, and afterwards checks that it asked for nothing and logged no error."""
+    noise, contexts = [], []
+
+    def open_page(html, width=1280, **options):
+        address = file(html, "page.html").as_uri()
+        contexts.append(browser.new_context(viewport={"width": width, "height": 800}, **options))
+        page = contexts[-1].new_page()
+        page.on("console", lambda message: noise.append(message.text))
+        page.on("request", lambda request: request.url == address or noise.append(request.url))
+        page.goto(address)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not noise
+
+
+def found(page, name):
+    return page.locator(f'[data-test="{name}"]')
+
+
+def test_the_first_screen_holds_the_answer_the_findings_and_what_was_done(show):
+    result = assay.mine(CUSTOMERS, "churned")
+    page = show(result.to_html(), java_script_enabled=False)
+    assert found(page, "answer").inner_text() == result.answer
+    assert "194 of 347" in found(page, "driver").first.inner_text()
+    assert "cancel_reason" in found(page, "set-aside").inner_text()
+    for element in (found(page, "driver").nth(2), found(page, "set-aside"), found(page, "changes")):
+        box = element.bounding_box()
+        assert box["y"] + box["height"] < 800
+    track, fill, base = (
+        found(page, "bar").first.locator(f"xpath={path}").bounding_box() for path in (".", "i[1]", "i[3]")
+    )
+    first = result.drivers[0]
+    assert (base["x"] + 1 - track["x"]) / fill["width"] == pytest.approx(
+        first.baseline / first.value, abs=0.01
+    )
+
+
+def test_nothing_found_is_a_proper_report(show):
+    page = show(assay.mine(np.random.default_rng(0).random((300, 5)), "x0").to_html())
+    assert found(page, "answer").inner_text().startswith("Nothing reliable found")
+    assert (found(page, "driver").count(), found(page, "column").count()) == (0, 5)
+
+
+def test_markup_in_names_and_cells_stays_text_even_on_a_phone(show):
+    rng = np.random.default_rng(0)
+    label = rng.choice([MARKUP, '"><b>'], 400)
+    table = {MARKUP: label, "<i>y": (label == MARKUP) ^ (rng.random(400) < 0.2), "n": rng.normal(size=400)}
+    for html in (assay.mine(table, "<i>y").to_html(), profile_page(assay.profile(table))):
+        page = show(html, width=375)
+        assert MARKUP in page.inner_text("body")
+        assert page.locator("img, script").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_the_profile_draws_a_chart_for_each_column_with_values_to_draw(show):
+    page = show(profile_page(assay.profile(CUSTOMERS)))
+    assert (found(page, "column").count(), found(page, "chart").count()) == (15, 14)
+    assert all(chart.bounding_box()["height"] > 10 for chart in found(page, "chart").all())
+    assert "Cramér" in found(page, "pairs").inner_text()
+
+
+def test_results_plot_and_show_in_a_notebook(tmp_path):
+    result = assay.mine(CUSTOMERS, "churned")
+    for shown, words in (
+        (result, "support_calls"),
+        (result.associations, "invoice"),
+        (result.profile, "monthly_fee"),
+        (result.drivers[:0], "Nothing"),
+    ):
+        assay.plot(shown).save(tmp_path / "chart.svg")
+        assert words in (tmp_path / "chart.svg").read_text()
+        assert shown._repr_html_().lstrip().startswith("<")
+    with pytest.raises(assay.AssayError, match="not a list"):
+        assay.plot([])
