@@ -134,6 +134,10 @@ def test_output_reads_back_equal(suffix, seed, tmp_path):
             "firm,town,sales\nShell,Rome,5\nBP,Oslo,7\nTotal,Paris,9\n",
             {"firm": ["Shell", "BP", "Total"], "town": ["Rome", "Oslo", "Paris"], "sales": [5, 7, 9]},
         ),
+        (
+            "a,b,c,d\n,$,-,\nx,1,2,3\ny\0,3,4,5\n```\n",
+            {"a": ["x", "y"], "b": [1, 3], "c": [2, 4], "d": [3, 5]},
+        ),
         ("share\n12%\n\n15%\n", {"share": [12, None, 15]}),
         ('a, b\n1, "x, y"\n2, "z"\n', {"a": [1, 2], "b": ["x, y", "z"]}),
         ('a,b\n1,"x\\"y"\n2,"z,"\n', {"a": [1, 2], "b": ['x"y', "z,"]}),

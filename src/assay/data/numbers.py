@@ -12,7 +12,7 @@ _EITHER_WAY = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 def bare(text: pl.Series) -> pl.Series:
     """Cells without their unit, and with any way of writing a negative turned into a leading minus."""
     return (
-        text.str.replace_all("[−–]", "-")
+        text.str.replace_many(list("０１２３４５６７８９．，％－−–"), list("0123456789.,%---"))
         .str.replace(rf"\s*{_UNIT}\s*([^0-9]*)$|^([(+-]?)\s*{_UNIT}\s*", "${1}${2}")
         .str.replace(r"^\((.+)\)$|^([0-9.,]+)-$", "-${1}${2}")
     )

@@ -57,6 +57,8 @@ def _is_note(row: Row, typed: list[int], *, set_apart: bool) -> bool:
         )
     if row[0] is None:
         return False
+    if len(cells[0]) > 2 and not any(map(str.isalnum, cells[0])):
+        return True
     wordy = len(cells[0].split()) >= 3 or ": " in cells[0]
     return (bool(_REMARK.match(cells[0])) and (wordy or set_apart)) or (
         wordy and (set_apart or (0 in typed and cells[0][0].isalpha()))

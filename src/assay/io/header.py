@@ -59,6 +59,8 @@ class Head:
         ]
         others = sum(kind == _WORD for kind in self.classes[index]) - len(words)
         labelled = any(_BRACKETED.fullmatch(word) for word in words)
+        if not others and len(self.typed) < len(self.rows[index]):
+            return bool(words)
         return len(words) * 2 >= len(self.typed) and (len(words) > 1 or labelled or not others)
 
     def _is_title(self, index: int, above: list[int], widest: int) -> bool:

@@ -75,16 +75,19 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> Text:
         ) from None
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    usual = name in ("ascii", "utf-8", "utf-8-sig")
+    changes = [] if usual else [Change(f"Decoded the text as {encoding}; --encoding names another.")]
+    if b"\0" in data:
+        data = data.replace(b"\0", b"")
+        changes.append(Change("Removed NUL characters from the text."))
     if not data or data.isspace():
         raise AssayError(f"{source} is empty.")
-    usual = name in ("ascii", "utf-8", "utf-8-sig")
-    return Text(
-        data, source, () if usual else (Change(f"Decoded the text as {encoding}; --encoding names another."),)
-    )
+    return Text(data, source, tuple(changes))
 
 
 def _detect(data: bytes, source: str) -> str:
-    wide = b"\0" in data[:_HEAD]
+    # UTF-16 is ASCII bytes with a NUL in every other place.
+    wide = data.count(b"\0", 0, _HEAD) > 1
     if data.isascii() and not wide:
         return "ascii"
     window = data[:_HEAD] if wide else _telling_lines(data)

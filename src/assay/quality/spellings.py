@@ -10,7 +10,7 @@ _SHORTEST_TYPO = 5
 
 def clear_variants(counts: Mapping[str, int]) -> dict[str, str]:
     """Each label that differs from a commoner one only in case or spacing, with that one."""
-    return _variants(counts, lambda label: " ".join(label.casefold().split()))
+    return _variants(counts, lambda label: " ".join(unicodedata.normalize("NFC", label).casefold().split()))
 
 
 def likely_variants(counts: Mapping[str, int]) -> dict[str, str]:
