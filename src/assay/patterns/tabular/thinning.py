@@ -180,10 +180,12 @@ class Thinning:
         listed, single = self.listed, self.lengths[indices] == 1
         same_way = self.signs[listed] == self.signs[indices, None]
         effects = np.abs(self.sums) / self.sizes.clip(1)
-        weaker = same_way & (effects[listed] < effects[indices, None])
-        concentrates = ~single & ~(shared.any(axis=2) & (self.lengths[listed] > 1)).any(axis=1)
+        sharper = ~(is_part & same_way & (effects[listed] >= effects[indices, None])).any(axis=1)
+        concentrates = sharper & ~single & ~(shared.any(axis=2) & (self.lengths[listed] > 1)).any(axis=1)
         other_end = single & is_part.any(axis=1) & ~(is_part & same_way).any(axis=1)
-        return np.asarray(np.where(other_end[:, None], is_part, ~(is_part & weaker & concentrates[:, None])))
+        return np.asarray(
+            np.where(other_end[:, None], is_part, ~(is_part & same_way & concentrates[:, None]))
+        )
 
     def _preference(self, indices: Ints) -> Floats:
         """Favours short rules, and combinations that single out a minority.
