@@ -27,12 +27,12 @@ _DATES = [
 ]
 _CLOCK = r"\d\d?:\d\d(?P<seconds>:\d\d(?P<part>\.\d+)?)?(?P<half> ?[ap]m)?(?P<zone> ?[+-]\d\d(?::?\d\d)?)?"
 _SPLIT = re.compile(rf"(?P<day>.*?)(?:(?:^|(?P<joint>[ T]))(?P<clock>{_CLOCK}))?", re.IGNORECASE | re.ASCII)
-_ISO = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T][0-9:.]+)?$"
+_TIDY = r"^[0-9/.-]*[0-9](?:[ T][0-9:.]+)?$"
 
 
 def tidy(text: pl.Series) -> pl.Series:
     """Cells without weekdays, commas, ordinal endings and the other parts that say nothing."""
-    if text.str.contains(_ISO).all():
+    if text.str.contains(_TIDY).all():
         return text
     return (
         text.str.replace(r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+", "")
@@ -61,10 +61,8 @@ def format_of(cell: str) -> str | None:
 def formats_in(text: pl.Series) -> list[str]:
     """The formats that the cells are written in, commonest first."""
     cells = tidy(text).to_frame("cell")
-    shapes = cells.group_by(
-        pl.col("cell").str.replace_all("[0-9]", "9").str.replace_all("[A-Za-z]{3,}", "a").alias("shape")
-    )
-    examples = shapes.agg(pl.len(), pl.col("cell").unique().sort().head(5))
+    shape = pl.col("cell").str.replace_many(list("012345678"), ["9"] * 9).str.replace_all("[A-Za-z]{3,}", "a")
+    examples = cells.group_by(shape.alias("shape")).agg(pl.len(), pl.col("cell").bottom_k(5))
     common = examples.sort("len", "shape", descending=True).head(_MOST_SPELLINGS)["cell"]
     formats = (format_of(cell) for examples in common.to_list() for cell in examples)
     return list(dict.fromkeys(found for found in formats if found))

@@ -9,12 +9,13 @@ from assay._runtime.blocks import run_blocks
 from assay._runtime.words import counted, listed, quoted
 from assay.data import kinds
 from assay.data.column import Column, Kind
+from assay.data.deliberation import Deliberation
 from assay.data.hints import Hints
 from assay.data.names import suggests_code, suggests_identifier
 from assay.data.notes import Change, Problem, option
 from assay.data.numbers import parse_numbers
 from assay.data.parsing import Parsing, as_text, finite, storage_of
-from assay.data.storage import Decision
+from assay.data.storage import parse
 from assay.data.survey import Conventions, Survey, conventions_of
 
 _COMPACT_DATE = Parsing("date", formats=("%Y%m%d",))
@@ -60,8 +61,8 @@ def _conflicts(values: pl.Series, hints: Hints) -> bool:
 def _infer_one(seen: Survey | pl.Series, conventions: Conventions, hints: Hints) -> Inferred:
     if isinstance(seen, pl.Series):
         return _settle(seen, Parsing(storage_of(seen.dtype)), hints)
-    decision = Decision(seen, conventions, hints)
-    parsing, values = decision.parse()
+    decision = Deliberation(seen, conventions, hints)
+    parsing, values = parse(decision)
     distinct = (
         parsing.apply(seen.tally["raw"]).drop_nulls().unique().sort() if parsing.storage == "string" else None
     )
