@@ -75,13 +75,13 @@ def mine(
         target: the column to explain. Without one, only associations are sought.
         positive: the class of interest. By default, the rarer of two, or each of several.
         ignore: columns to leave out.
-        keep: columns to search even if they look like leaks or copies.
+        keep: columns to search even if they would be set aside.
         as_is: columns in which to keep placeholders and spelling variants as they are.
         alpha: the most that the chance of any false finding in the whole run may be.
         seed: for steps that draw at random. Drivers and associations draw nothing.
     """
-    reading = ReadOptions(**options)
-    profile = Profile.of(load_table(source, reading), as_is, reading.n_jobs)
+    reading = ReadOptions.of(options)
+    profile = Profile.of(load_table(source, reading).searching(as_names(keep)), as_is, reading.n_jobs)
     found = discover(
         profile, target, positive=positive, ignore=as_names(ignore), keep=as_names(keep), alpha=alpha
     )

@@ -35,7 +35,7 @@ def column(cells, name="x", **options):
         (["EUR 12.50", "3 EUR"], [12.5, 3]),
         (["１２．５", "3"], [12.5, 3]),
         (["12%", "7.5 %"], [12, 7.5]),
-        (["−4", "5-", "+6", "1e3", ".5"], [-4, -5, 6, 1000, 0.5]),
+        (["−4", "50-", "+6", "1e3", ".5"], [-4, -50, 6, 1000, 0.5]),
         (["1", "#DIV/0!", "n/a", "-", "NULL", "3"], [1, None, None, None, None, 3]),
         (["1.234", "2.345"], [1.234, 2.345]),
         (["0,123", "1,234"], [0.123, 1.234]),
@@ -128,6 +128,7 @@ def test_e5_dates_that_fit_both_orders_stay_labels():
     ("cells", "cause"),
     [
         (["1,234", "2,345", "3,456"], "--decimal"),
+        (["24/01/05", "24/01/15", "24/02/25"], "year first"),
         (["$1", "€2", "$3"], "mixes the units"),
         (["13/01/2024", "01/13/2024", "01/01/2024"], "some the month first"),
         ([*map(str, range(100, 200)), "C101", "C102", "C103", "C104"], "--kind x=numeric"),
@@ -173,6 +174,13 @@ def test_an_infinity_is_missing_and_reported():
         ("customerID", [1, 5, 9], "identifier"),
         ("zip", [90210, 10001, 60601] * 10, "nominal"),
         ("x", [f"order {n} came late and was damaged" for n in range(50)], "text"),
+        ("x", ["2008-09", "2009-10", "2010-11"], "nominal"),
+        ("x", ["250.00", "250.0", "008.45", "038.9"], "nominal"),
+        ("x", ["0012.50", "0103.00"], "numeric"),
+        ("x", ["+4915112345678", "+4915112345679", "+4415112345679"], "nominal"),
+        ("x", ["9007199254740995.0", "9007199254740997.0"], "identifier"),
+        ("x", ["1-", "2", "2-", "3"], "nominal"),
+        ("score", list(range(60, 85)), "numeric"),
         ("x", ["1.2.10", "1.13.10", "2.0.11"], "nominal"),
     ],
 )
@@ -237,6 +245,18 @@ def test_pandas_types_come_through():
     table = load_table(frame)
     assert table.frame.row(0) == ("b", 1, datetime(2024, 1, 1), 1)
     assert (table.schema["size"].kind, table.schema["size"].levels) == ("ordinal", ("b", "a", "z"))
+
+
+def test_a_named_index_a_series_and_lists_of_rows():
+    sums = pd.DataFrame({"k": [*"aab"], "n": [1, 2, 4]}).groupby("k").sum()
+    assert (
+        assay.read(sums).rows()
+        == assay.read(sums["n"]).rows()
+        == assay.read([["a", 3], ["b", 4]]).rows()
+        == [("a", 3), ("b", 4)]
+    )
+    with pytest.raises(assay.AssayError, match="separator"):
+        assay.read(sums, sep=";")
 
 
 def test_a_schema_matches_later_tables_by_name_and_label():

@@ -149,6 +149,51 @@ def test_the_table_is_found(text, columns, file):
     assert assay.read(file(text)).to_dict(as_series=False) == columns
 
 
+@pytest.mark.parametrize(
+    ("text", "shape"),
+    [
+        ("sample,lead,zinc\nS1,<0.5,<0.1\nS2,1.5,2.2\nS3,2.5,3.1\n", (3, 3)),
+        ("name,a,b\nAnn,pending,TBD\nBo,1,2\nCy,3,4\n", (3, 3)),
+        ("score\nabsent\n5\n7\n8\n9\n", (5, 1)),
+        ("name,age,mass\ntext,years,kg\nBo,1,2\nCy,3,4\n", (2, 3)),
+        ("title,year\nAlien,1979\nHeat,1995\nNotes on a Scandal,\n", (3, 2)),
+        ("name,age,score\nLee,30,5\nKim,40,6\nSuma,25,\n", (3, 3)),
+        ("firm,sales,a,b\nShell,380,1,2\nBP,240,3,4\nTotal,260,,\n", (3, 4)),
+        ("item,amount\nRent,500\nFood,200\nFuel,100\nTotal expenses,800\n", (3, 2)),
+        ("item;amount\nRent;5,5\nFood;2\nGesamtergebnis;7,5\n", (2, 2)),
+        ("item,amount\nTotal,800\nRent,500\nFood,200\nFuel,100\n", (3, 2)),
+        ("a,b,amount\n" + "x,y,55\n" * 10 + ",,550\n", (10, 3)),
+        ("item,amount\n" + "a,1\nb,2\nc,4\nd,1\nSubtotal,8\n" * 3 + "Total,24\n", (12, 2)),
+        (
+            "Report,Staff list,\nExported by,Jo,\n,,\nname,city,dept\n" + "Ann,Rome,A\nBo,Oslo,B\n" * 20,
+            (40, 3),
+        ),
+        ("country,2019,2020,2021\n" + "A,1,2,3\n" * 40 + "Z,1950,800,700\n", (41, 4)),
+        ("sample,400,410,420\n" + "A,0.1,0.2,0.3\n" * 30, (30, 4)),
+        ("price\n1,5\n2,75\n3,1\n", (3, 1)),
+        ("name\nSmith, John\nDoe, Jane\nLee, Kim\n", (3, 1)),
+    ],
+)
+def test_records_are_kept_and_the_rest_is_not(text, shape, file):
+    assert load_table(file(text)).frame.shape == shape
+
+
+def test_merged_headings_complete_the_names(file):
+    text = "Region,2023,,2024,\n,Sales,Cost,Sales,Cost\n" + "North,1,2,3,4\n" * 5
+    assert assay.read(file(text)).columns == ["Region", "2023 Sales", "2023 Cost", "2024 Sales", "2024 Cost"]
+
+
+def test_a_pound_sign_alone_reads_as_western(file):
+    assert assay.read(file("item,price\na,£5.00\nb,£7.50\n".encode("cp1252")))["price"].to_list() == [5, 7.5]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".arff", ".jsonl"])
+def test_odd_tables_read_back(suffix, tmp_path):
+    for columns in ({"t": ["a;b", "c;d", "e;f"]}, {"alley": ["NA", "Pave", "Grvl"], "front": [1, None, 3]}):
+        assay.write(columns, tmp_path / f"t{suffix}")
+        assert assay.read(tmp_path / f"t{suffix}").to_dict(as_series=False) == columns
+
+
 def test_labels_without_a_header_keep_their_first_row(file):
     assert assay.read(file("y,n\nn,y\ny,y\nn,n\n" * 10)).shape == (40, 2)
 

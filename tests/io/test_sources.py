@@ -104,6 +104,43 @@ def test_json_records_are_flattened_and_typed_on_all_rows(file):
         assert frame.row(-1, named=True) == {"n": 2.5, "user.town": None, "late": True, "tags": '["a"]'}
 
 
+def test_json_keeps_the_order_of_many_keys_and_opens_a_wrapper(file):
+    record = {f"c{n}": n for n in range(40, 0, -1)}
+    for text in (
+        f"{json.dumps(record)}\n" * 2,
+        json.dumps({"count": 2, "data": [{"c40": 1}, {"c40": 2}]}, indent=1),
+    ):
+        frame = assay.read(file(text, "t.json"))
+        assert (frame.height, frame.columns) == (2, list(record)[: frame.width])
+    with pytest.raises(assay.AssayError, match="records"):
+        assay.read(file('{"a": {"0": 1, "1": 2}}', "t.json"))
+
+
+def test_a_sheets_numbers_and_durations_are_not_read_again(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["x", 1.234, 2.125, 3.375, 12, "2,5"])
+        sheet.write_column(
+            0, 1, ["took", 0.5, 1.25, 0.25, 2, 0.75], book.add_format({"num_format": "[h]:mm"})
+        )
+    assert load_table(tmp_path / "t.xlsx").frame.rows()[:2] == [(1.234, 12), (2.125, 30)]
+
+
+def test_where_follows_the_order_of_a_scale(file):
+    assert assay.read(file("level\nlow\nhigh\nmedium\n"), where="level > 'low'")["level"].to_list() == [
+        "high",
+        "medium",
+    ]
+
+
+def test_stacked_files_settle_or_expose_each_others_numbers(file):
+    assert assay.read([file("k,n\na,1.200\nb,950\n", "a.csv"), file("k,n\nc,1.200.000\n", "b.csv")])[
+        "n"
+    ].to_list() == [1200, 950, 1_200_000]
+    with pytest.warns(assay.AssayWarning, match="mixes the units"):
+        assay.read([file("k,n\na,$10\n", "a.csv"), file("k,n\nb,€10\n", "b.csv")])
+
+
 def test_standard_input_in_any_format(monkeypatch):
     frame, parquet = pl.DataFrame({"a": [1, 5], "b": ["x", "y"]}), io.BytesIO()
     frame.write_parquet(parquet)

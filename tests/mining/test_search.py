@@ -71,8 +71,8 @@ def test_adjusted_p_is_the_worst_fisher_test_times_the_search_space():
     for general in (part for size in (0, 1) for part in combinations(finding.rule, size)):
         part = frame.filter(Rule(general).to_polars()).select(finding.rule.to_polars().alias("in"), "y")
         p_values.append(stats.fisher_exact(stats.contingency.crosstab(*part).count, alternative="greater")[1])
-    # Pairs of six conditions, in two directions, with a third of alpha.
-    assert finding.p_adjusted == pytest.approx(max(p_values) * 15 * 2 * 3)
+    # Twelve pairs of conditions, in two directions, with a third of alpha.
+    assert finding.p_adjusted == pytest.approx(max(p_values) * 12 * 2 * 3)
 
 
 def test_planted_truths_and_nothing_else(structured):
@@ -119,6 +119,41 @@ def test_copied_records_are_not_new_evidence():
     rng = np.random.default_rng(3)
     noise = with_outcome(mixed(rng, 200), 0.3, rng)
     assert not assay.mine(pl.concat([noise] * 10), "y").findings
+    assert not assay.mine(pl.concat([noise] * 10).with_row_index("id"), "y").findings
+
+
+def test_rows_that_agree_because_columns_depend_on_each_other_are_evidence():
+    rng = np.random.default_rng(8)
+    product = rng.integers(0, 40, 5000)
+    orders = pl.DataFrame({f"a{index}": rng.choice([*"abcdef"], 40)[product] for index in range(10)})
+    result = assay.mine(with_outcome(orders, np.where(orders["a0"] == "a", 0.6, 0.1), rng), "y")
+    assert (len(result.profile.copied_rows), str(result.drivers[0].rule)) == (0, "a0 is a")
+
+
+def test_a_numeric_driver_is_a_shift_and_not_a_spread():
+    rng = np.random.default_rng(9)
+    group = rng.random(5000) < 0.2
+    assert not subgroups({"s": group, "y": rng.normal(100, np.where(group, 30, 10))}, "y")
+    shifted = rng.normal(100, 10, 5000) + 5 * group
+    shifted[group.argmin()] = 1e6
+    (finding,) = subgroups({"s": group, "y": shifted}, "y")
+    assert (finding.statistic, finding.value) == ("median", np.median(shifted[group]))
+    assert "has a median of" in finding.text
+
+
+def test_proxies_of_a_listed_slope_are_not_listed():
+    rng = np.random.default_rng(10)
+    x, real = rng.normal(size=20_000), rng.random(20_000) < 0.2
+    proxies = {f"p{index}": x + rng.normal(size=20_000) / 2 for index in range(3)}
+    found = subgroups(
+        {"x": x, **proxies, "real": real, "y": 2 * x + 0.4 * real + rng.normal(size=20_000)}, "y"
+    )
+    assert {name for finding in found for name in finding.columns} == {"x", "real"}
+
+
+def test_the_remainder_of_one_class_is_no_driver_of_the_others():
+    label = np.random.default_rng(11).choice([*"abcd"], 20_000, p=[0.5, 0.3, 0.195, 0.005])
+    assert [str(finding.outcome) for finding in subgroups({"f": label == "d", "y": label}, "y")] == ["y is d"]
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -168,6 +203,8 @@ def test_a_near_copy_goes_to_the_problems_not_the_findings():
     result = assay.mine({"a": a, "b": a ^ (rng.random(2000) < 0.003), "c": rng.normal(size=2000)})
     assert not result.findings
     assert any("nearly restates" in problem.text for problem in result.problems)
+    x = rng.normal(size=2000)
+    assert not assay.mine({"a": x, "b": np.where(a, np.nan, x)}).findings
 
 
 def test_where_sees_through_placeholders_and_spellings(file):

@@ -111,6 +111,26 @@ def test_ordinary_values_are_not_placeholders(values):
     assert not problems({"x": values}, "placeholder")
 
 
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("amount", [*range(5, 3000, 15), -500]),
+        ("x", [*range(0, 5000, 20), -100, -100]),
+        ("x", [*range(2, 23)] * 10 + [-1, -1]),
+        ("x", [*range(1, 13)] * 16 + [-1] * 6),
+        ("x", [0, 5, 10, 15, 99] * 40),
+        ("price", [*range(20, 450, 3), *[999] * 10]),
+    ],
+)
+def test_plausible_values_are_never_removed(name, values):
+    assert summary({name: values}, name)["missing"] == 0
+
+
+def test_case_that_carries_meaning_and_real_near_names_are_left_alone():
+    assert summary({"x": ["AA", "Aa", "aa", "MW", "mW"] * 10}, "x")["distinct"] == 5
+    assert not problems({"x": ["Ireland"] * 50 + ["Iceland", "Norway"]}, "spelling")
+
+
 def test_impossible_values():
     assert problems({"age": [*AGES, -34, 230]}, "impossible")[0].rows == (501, 502)
     assert not problems({"change": rng.normal(2, 1, 500)}, "impossible")

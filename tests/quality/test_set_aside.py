@@ -26,6 +26,11 @@ def reasons(table, **options):
         (AMOUNT, np.log(AMOUNT).round(2)),
         (AMOUNT, np.select([AMOUNT < 10, AMOUNT < 50], ["a", "b"], "c")),
         (AMOUNT * Y, np.where(Y, NOISE, np.nan)),
+        (Y, np.where(rng.random(1000) < 0.4, Y, np.nan)),
+        (Y, np.where(Y & (rng.random(1000) < 0.9), np.nan, NOISE)),
+        (Y, np.where(Y & (rng.random(1000) < 0.9), AMOUNT, 0)),
+        (AMOUNT * (NOISE > 1.2), (NOISE > 1.2).astype(int)),
+        (AMOUNT, np.where(np.arange(1000) < 2, "c", np.select([AMOUNT < 10, AMOUNT < 50], ["a", "b"], "c"))),
         (np.digitize(NOISE, [-1, 0.5]), NOISE),
     ],
 )
@@ -63,4 +68,9 @@ def test_each_reason_and_the_users_last_word():
     usual = {"row": "identifier", "same": "constant", "empty": "constant", "note": "text"}
     assert reasons(table) == usual | {"twice": "redundant", "gone": "leak"}
     assert reasons(table, keep=["twice", "gone"], ignore="z") == usual | {"x": "redundant", "z": "ignored"}
+    assert "row" in {
+        column.name
+        for column in assay.mine(table, "y", keep="row").profile.matrix.columns
+        if column.continuous
+    }
     assert reasons(table, ignore="x") == usual | {"x": "ignored", "gone": "leak"}

@@ -45,7 +45,9 @@ def rounded(value: float, digits: int = 3) -> str:
 
 def exact(value: float) -> str:
     """A number with every digit that it has; only those from 10,000 are grouped, to spare years."""
-    plain = int(value) if value == int(value) and abs(value) < 1e15 else float(value)
+    plain = (
+        int(value) if isinstance(value, int) or (value == int(value) and abs(value) < 1e15) else float(value)
+    )
     return f"{plain:,}" if abs(value) >= 10_000 else str(plain)
 
 

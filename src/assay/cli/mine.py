@@ -63,7 +63,7 @@ def mine(
     )
     folder = output or (None if as_json else Path(_stem(table.source) + "-report"))
     report = result.save(folder) if folder else None
-    notes(result.changes, table.problems)
+    notes([*result.changes, *(text for _, text in result.skipped)], table.problems)
     if as_json:
         print(json_text(result.to_dict()), end="")
     else:
@@ -78,7 +78,7 @@ def _stem(source: str) -> str:
 
 def _summarise(result: "Result") -> None:
     say(result.overview)
-    if not (result.drivers if result.target else result.associations):
+    if not result.leading:
         heading(result.answer)
     _list("Drivers", result.drivers, 1, _DRIVERS)
     _list(

@@ -22,7 +22,7 @@ Ignore = Annotated[
 ]
 Keep = Annotated[
     list[str] | None,
-    Option(metavar="COL", help="Search a column that looks like a leak or a copy. Repeatable."),
+    Option(metavar="COL", help="Search a column that would be set aside. Repeatable."),
 ]
 AsIs = Annotated[
     list[str] | None,

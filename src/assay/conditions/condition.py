@@ -36,7 +36,10 @@ class Condition:
     def predicate(self) -> str:
         """The words that follow "is"."""
         if self.operator in ("missing", "present"):
-            return "missing" if self.operator == "missing" else "filled in"
+            coded = f" ({listed(map(spell, self.column.placeholders), joint='or')})" * bool(
+                self.column.placeholders
+            )
+            return "missing" + coded if self.operator == "missing" else "filled in"
         shown = listed(map(spell, self.values), most=len(self.values), joint="or")
         words = {"<=": "at most ", ">": "over ", "in": "", "not in": "not "}
         if self.column.kind == Kind.DATETIME:

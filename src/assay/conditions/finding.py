@@ -16,7 +16,7 @@ class Finding:
     """Among the `rows` rows that meet `rule`, `outcome` has the rate `value`, against `baseline` in all.
 
     For a numeric target, `outcome` is that the target is present, `hits` is None, and `value` and
-    `baseline` are means. `interval` is the 95% interval of `value`, not adjusted for the search.
+    `baseline` are the `statistic`. `interval` is the 95% interval of `value`, not adjusted for the search.
     """
 
     kind: Literal["driver", "association", "segment"]
@@ -28,6 +28,7 @@ class Finding:
     baseline: float
     interval: tuple[float, float]
     p_adjusted: float
+    statistic: Literal["rate", "mean", "median"] = "rate"
 
     @property
     def columns(self) -> list[str]:
@@ -63,7 +64,8 @@ class Finding:
         """The finding as a sentence. It describes, and claims no cause."""
         value, baseline = self.figures
         if self.hits is None:
-            claim = f"{self.outcome.column.name} averages {value} ({counted(self.rows, 'row')})"
+            verb = "averages" if self.statistic == "mean" else "has a median of"
+            claim = f"{self.outcome.column.name} {verb} {value} ({counted(self.rows, 'row')})"
         else:
             claim = f"{self.outcome} in {value} of rows ({self.hits:,} of {self.rows:,})"
         return f"Where {self.rule}, {claim}, against {baseline} overall."
@@ -80,6 +82,7 @@ class Finding:
             "where": self.where,
             "rows": self.rows,
             "hits": self.hits,
+            "statistic": self.statistic,
             "value": self.value,
             "baseline": self.baseline,
             "interval": list(self.interval),

@@ -14,6 +14,8 @@ def as_moments(case: Deliberation) -> Parsing | None:
     if not case.forced and not _glimpses_dates(glance):
         return None
     values = case.survey.values
+    if not case.forced and _are_seasons(values["cell"]):
+        return None
     spellings = dates.formats_in(values["cell"]) if values.height else []
     formats = _ordered(case, spellings) if spellings else None
     if formats is None:
@@ -35,6 +37,12 @@ def _ordered(case: Deliberation, spellings: list[str]) -> tuple[str, ...] | None
     cells = case.survey.values["cell"]
     by_day, by_month = (dates.in_order(spellings, day_first=first) for first in (True, False))
     day, month = dates.parse_moments(cells, by_day), dates.parse_moments(cells, by_month)
+    if _fits_year_first(cells, spellings, day.fill_null(month)):
+        case.doubt(
+            f"dates such as {quoted(cells.sort()[0])} may have the year first",
+            "Write the years in full, or give --day-first.",
+        )
+        return None
     only_day = int((day.is_not_null() & month.is_null()).sum())
     only_month = int((month.is_not_null() & day.is_null()).sum())
     if only_day > 20 * only_month or day.equals(month):
@@ -49,6 +57,25 @@ def _ordered(case: Deliberation, spellings: list[str]) -> tuple[str, ...] | None
         )
     case.doubt(doubt, "Give --day-first or --month-first.")
     return None
+
+
+def _fits_year_first(cells: pl.Series, spellings: list[str], usual: pl.Series) -> bool:
+    """Whether short dates all read as year, month and day too, and then lie far closer together."""
+    if not all("%y" in spelling for spelling in spellings):
+        return False
+    formats = [spelling.replace("%y", "%d").format(a="%y", b="%m") for spelling in spellings]
+    moments = dates.parse_moments(cells, formats)
+    return (
+        moments.count() >= usual.count() > 1
+        and 4 * moments.dt.year().n_unique() <= usual.dt.year().n_unique() + 1
+    )
+
+
+def _are_seasons(cells: pl.Series) -> bool:
+    """Whether each cell, like 2008-09, names two years running."""
+    if not cells.str.contains("^[0-9]{4}[-/][0-9]{2}$").all():
+        return False
+    return bool(((cells.str.head(4).cast(pl.Int64) + 1) % 100 == cells.str.tail(2).cast(pl.Int64)).all())
 
 
 def _tell_formats(case: Deliberation, formats: tuple[str, ...], spellings: list[str]) -> None:

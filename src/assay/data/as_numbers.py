@@ -19,7 +19,7 @@ def plain_numbers(case: Deliberation) -> pl.Series | None:
         return None
     if case.hints.decimal == "," and plain.dtype.is_float():
         return None
-    if plain.dtype.is_integer() and not case.forced and numbers.has_leading_zeros(case.survey.cells):
+    if not case.forced and numbers.may_be_codes(case.survey.cells):
         return None
     huge = plain.dtype.is_float() and (plain.abs() >= 2**53).any()
     return None if huge else plain
@@ -42,7 +42,13 @@ def as_numbers(case: Deliberation) -> Parsing | None:
         case.changed("Read commas as decimal marks in {columns}.")
     if good["digits"].str.contains(rf"[0-9][{'.' if mark == ',' else ','}\s'’][0-9]").any():
         case.changed("Removed thousands separators in {columns}.")
-    whole = not good["digits"].str.contains(f"[{mark}eE]").any()
+    if good["cell"].str.contains(r"^\(|-$").any():
+        case.changed("Read brackets or a trailing minus as negative in {columns}.")
+    # Long ids that passed through a float column end in .0, and must not pass through one again.
+    exported_ids = (
+        good["digits"].str.contains(r"^[0-9]+\.0$").all() and good["digits"].str.contains("[0-9]{16}").any()
+    )
+    whole = exported_ids or not good["digits"].str.contains(f"[{mark}eE]").any()
     return Parsing("integer" if whole else "float", case.value_markers(), mark)
 
 
@@ -53,7 +59,7 @@ def _likely_decimal(case: Deliberation) -> str | None:
     if doubtful.is_empty():
         return "."
     written = "," if "," in doubtful[0] else "."
-    if written == "." and table.separator in ("", ","):
+    if written == "." and not table.separator:
         return "."
     if len(table.decimals) == 1:
         return next(iter(table.decimals))
@@ -98,12 +104,24 @@ def _are_magnitudes(case: Deliberation, good: pl.DataFrame) -> bool:
     digits = good["digits"]
     if len(signs := numbers.units(good["cell"])) > 1:
         case.doubt(f"it mixes the units {listed(signs)}", "Convert the cells to one unit.")
-    elif not digits.str.contains("[.,eE]").any():
-        if numbers.has_leading_zeros(good["cell"]):
-            case.why_labels = "codes with leading zeros"
-        elif digits.str.contains("[0-9]{19}").any() and digits.cast(pl.Int64, strict=False).has_nulls():
-            case.why_labels = "codes too long to be quantities"
+    elif good["cell"].str.contains(r"^\+[0-9]{8,}$").all():
+        case.why_labels = "telephone numbers"
+    elif digits.str.contains("^0[0-9]").any() and (
+        digits.str.count_matches("[.,]").min() == 0 or _decimals_vary(digits)
+    ):
+        # Amounts padded to a fixed width all have the same decimals.
+        case.why_labels = "codes with leading zeros"
+    elif (
+        digits.str.contains(r"^[0-9]{19,}$").any()
+        and digits.cast(pl.Int64, strict=False).has_nulls()
+        and not _decimals_vary(digits)
+    ):
+        case.why_labels = "codes too long to be quantities"
     return not case.why_labels
+
+
+def _decimals_vary(digits: pl.Series) -> bool:
+    return digits.str.extract("([.,][0-9]*)$").str.len_bytes().n_unique() > 1
 
 
 def _other(mark: str) -> str:

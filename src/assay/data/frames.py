@@ -23,6 +23,14 @@ def to_frame(table: Any) -> pl.DataFrame:
         ) from error
 
 
+def with_named_index(table: Any) -> Any:
+    """A pandas table with its index made a column, if it has a name and so holds data."""
+    is_pandas = type(table).__module__.partition(".")[0] == "pandas" and hasattr(table, "index")
+    if is_pandas and any(name is not None for name in table.index.names):
+        return table.reset_index(allow_duplicates=True)
+    return table.to_frame() if is_pandas and table.ndim == 1 else table
+
+
 def declared_order(table: Any) -> dict[str, list[str]]:
     """The levels of each ordered categorical of a pandas frame."""
     if not _is_pandas(table):
@@ -52,7 +60,8 @@ def _as_polars(table: Any) -> pl.DataFrame:
         return pl.DataFrame([_from_array(f"x{index}", values) for index, values in enumerate(table.T)])
     if isinstance(table, Mapping):
         return pl.DataFrame({str(name): values for name, values in table.items()}, strict=False)
-    return pl.DataFrame(table, infer_schema_length=None, strict=False)
+    by_rows = isinstance(table, list | tuple) and all(isinstance(row, list | tuple) for row in table)
+    return pl.DataFrame(table, infer_schema_length=None, strict=False, orient="row" if by_rows else None)
 
 
 def _from_pandas(name: str, values: Any) -> pl.Series:
@@ -60,7 +69,7 @@ def _from_pandas(name: str, values: Any) -> pl.Series:
     if values.dtype.name == "category":
         levels = pl.Series([str(level) for level in values.cat.categories], dtype=pl.String)
         codes = pl.Series(values.cat.codes.to_numpy()).replace(-1, None)
-        return levels.gather(codes).cast(pl.Enum(levels)).alias(name)
+        return levels.gather(codes).cast(pl.Enum(levels.unique(maintain_order=True))).alias(name)
     if getattr(values.dtype, "tz", None) is not None:
         values = values.dt.tz_convert(None)
     if isinstance(values.dtype, np.dtype) and values.dtype.kind != "O":

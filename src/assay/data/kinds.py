@@ -138,7 +138,11 @@ def _identifying(name: str, count: int, filled: int) -> str:
 
 
 def _serial(values: pl.Series, low: int, high: int, count: int) -> str:
-    if count < max(_ENOUGH_ROWS, 0.95 * values.count()) or (low >= 1700 and high <= 2200):
+    if (
+        count < max(_ENOUGH_ROWS, 0.95 * values.count())
+        or (count < 100 and low > 1 and high < 1000)
+        or (low >= 1700 and high <= 2200)
+    ):
         return ""
     return f"a running number from {low:,} to {high:,}" if count >= 0.8 * (high - low + 1) else ""
 

@@ -12,6 +12,7 @@ _CODING = {"zip", "zipcode", "postcode", "postal"}
 
 def resolve(name: str, names: Sequence[str], source: str) -> str:
     """The column that `name` means: itself, or the only one that differs in case or outer spaces."""
+    name = str(name)
     if name in names:
         return name
     alike = [known for known in names if known.strip().casefold() == name.strip().casefold()]
@@ -22,7 +23,10 @@ def resolve(name: str, names: Sequence[str], source: str) -> str:
 
 def as_names(names: str | Iterable[str]) -> list[str]:
     """One name or several, as a list."""
-    return [names] if isinstance(names, str) else [str(name) for name in names]
+    return [
+        str(name)
+        for name in (names if isinstance(names, Iterable) and not isinstance(names, str) else [names])
+    ]
 
 
 def words_of(name: str) -> list[str]:

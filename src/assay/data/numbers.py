@@ -14,7 +14,7 @@ def bare(text: pl.Series) -> pl.Series:
     return (
         text.str.replace_many(list("０１２３４５６７８９．，％－−–"), list("0123456789.,%---"))
         .str.replace(rf"\s*{_UNIT}\s*([^0-9]*)$|^([(+-]?)\s*{_UNIT}\s*", "${1}${2}")
-        .str.replace(r"^\((.+)\)$|^([0-9.,]+)-$", "-${1}${2}")
+        .str.replace(r"^\((.+)\)$|^([0-9.,]{2,})-$", "-${1}${2}")
     )
 
 
@@ -49,12 +49,13 @@ def parse_numbers(text: pl.Series, decimal: str, *, whole: bool) -> pl.Series:
     )
     floats = plain.cast(pl.Float64, strict=False)
     if whole:
-        integers = plain.cast(pl.Int64, strict=False)
+        integers = plain.str.strip_suffix(".0").cast(pl.Int64, strict=False)
         if integers.count() == floats.is_finite().sum():
             return integers
     return floats
 
 
-def has_leading_zeros(text: pl.Series) -> bool:
-    """Whether some cell, like 007, would lose digits as a number."""
-    return bool(text.filter(text.str.starts_with("0")).str.contains(r"^0[0-9]+$").any())
+def may_be_codes(text: pl.Series) -> bool:
+    """Whether some cell, like 007 or +4930123456, would lose part of itself as a number."""
+    marked = text.filter(text.str.starts_with("0") | text.str.starts_with("+"))
+    return bool(marked.str.contains(r"^0[0-9]|^\+[0-9]{8}").any())

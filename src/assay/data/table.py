@@ -6,8 +6,10 @@ import numpy as np
 import polars as pl
 
 from assay._runtime.arrays import Ints
+from assay.data.column import Column, Kind
 from assay.data.hints import Hints
 from assay.data.inference import infer
+from assay.data.kinds import impose
 from assay.data.names import resolve
 from assay.data.notes import Change, Problem, merged
 from assay.data.schema import Schema
@@ -46,6 +48,18 @@ class Table:
     def name_of(self, name: str) -> str:
         """The column that a user means by `name`."""
         return resolve(name, self.frame.columns, self.source)
+
+    def searching(self, names: list[str]) -> "Table":
+        """This table with the named identifiers and texts described as plain numbers or labels."""
+        wanted = set(map(self.name_of, names))
+
+        def opened(column: Column) -> Column:
+            if column.name not in wanted or column.categorical or column.continuous:
+                return column
+            kind = Kind.NOMINAL if column.parsing.storage == "string" else Kind.NUMERIC
+            return impose(self.frame.get_column(column.name), column.parsing, kind, None)
+
+        return replace(self, schema=Schema(tuple(map(opened, self.schema))))
 
     def after(self, *changes: Change) -> "Table":
         """This table, with earlier changes put before its own."""

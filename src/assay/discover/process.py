@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from assay._runtime.errors import AssayError
-from assay._runtime.words import counted, percent, quoted, rounded
+from assay._runtime.words import counted, listed, percent, quoted, rounded
 from assay.conditions import Findings
 from assay.data.notes import Change, Problem, ranked
 from assay.patterns.tabular.associations import find_associations
@@ -13,6 +13,7 @@ from assay.patterns.tabular.drivers import check_alpha, find_drivers
 from assay.quality.profile import Profile
 from assay.quality.set_aside import SetAside, set_aside
 from assay.quality.target import FEWEST_ROWS, Target
+from assay.splits.bins import OTHER
 
 FORMAT = 1
 
@@ -36,6 +37,11 @@ class Discovery:
         return Findings((*self.drivers, *self.associations), self.drivers.tested + self.associations.tested)
 
     @property
+    def leading(self) -> Findings:
+        """The findings that answer the run's question: drivers if it has a target, else associations."""
+        return self.drivers if self.target else self.associations
+
+    @property
     def leaks_first(self) -> list[SetAside]:
         """The columns set aside, with the ones that a reader must know about first."""
         return sorted(self.set_aside, key=lambda aside: aside.reason != "leak")
@@ -55,7 +61,7 @@ class Discovery:
         if copies := len(self.profile.copied_rows):
             changes.append(
                 Change(
-                    f"Gave {counted(copies, 'exact copy', 'exact copies')} of other rows no weight in "
+                    f"Gave {counted(copies, 'copy', 'copies')} of other rows no weight in "
                     "the tests; the counts include them."
                 )
             )
@@ -83,16 +89,14 @@ class Discovery:
     @property
     def answer(self) -> str:
         """The answer in one sentence."""
-        if leading := self.drivers if self.target else self.associations:
-            return leading[0].text
-        if self.target:
-            return (
-                "Nothing reliable found: "
-                f"no group of rows differs in {self.target.column.name} by more than chance would give."
-            )
-        return (
-            "Nothing reliable found: no values of different columns go together more than chance would give."
+        if self.leading:
+            return self.leading[0].text
+        sought = (
+            f"no group of rows differs in {self.target.column.name}"
+            if self.target
+            else "no values go together"
         )
+        return f"Nothing reliable found: in the columns searched, {sought} by more than chance would give."
 
     def to_dict(self) -> dict[str, Any]:
         """What findings.json holds."""
@@ -142,12 +146,25 @@ def discover(
     columns = [name for name in profile.table.schema.names if name not in left_out]
     skipped = _skipped(goal, len(columns))
     share = 1 / max(1, 2 - len(skipped))
+    skipped += _rare_levels(profile, columns)
     drivers = find_drivers(profile, goal, columns, alpha, share) if goal and columns else Findings()
     associations, trivial = (
         find_associations(profile, columns, alpha, share) if len(columns) > 1 else (Findings(), [])
     )
     return Discovery(
         profile, goal, alpha, aside, drivers, associations, ranked([*profile.problems, *trivial]), skipped
+    )
+
+
+def _rare_levels(profile: Profile, columns: list[str]) -> list[tuple[str, str]]:
+    summaries = (profile.columns[profile.matrix.positions[name]] for name in columns)
+    crowded = [
+        quoted(one.column.name) for one in summaries if one.column.categorical and one.distinct > OTHER
+    ]
+    return (
+        [("rare levels", f"Only the {OTHER} commonest levels of {listed(crowded)} were searched.")]
+        if crowded
+        else []
     )
 
 

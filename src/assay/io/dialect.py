@@ -6,8 +6,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import clevercsv
-
 from assay._runtime.errors import AssayError
 from assay.io import limits
 
@@ -17,6 +15,7 @@ NO_SEPARATOR = "\x1f"
 _NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "none": NO_SEPARATOR}
 _HEAD_BYTES = 32_768
 _DECLARATION = re.compile(rb'"?sep=([^\n])"?[,;\t]*\n', re.IGNORECASE)
+_QUOTED_LINES = re.compile(rb'(?:(?:"(?:[^"]|"")*+")?\n)*+(?:"(?:[^"]|"")*+")?')
 
 
 @dataclass(frozen=True)
@@ -37,14 +36,17 @@ def find_dialect(
     data: bytes, separator: str | None = None, quote: str | None = None
 ) -> tuple[Dialect, bytes]:
     """The dialect of `data`, and `data` without any `sep=` line and with its quoting made standard."""
+    import clevercsv
+
     if declared := _DECLARATION.match(data):
         data, separator = data[declared.end() :], separator or declared[1].decode("latin-1")
     head = data[: data.rfind(b"\n", 0, _HEAD_BYTES) + 1 or _HEAD_BYTES] if len(data) > _HEAD_BYTES else data
+    if not separator and quote is None and _QUOTED_LINES.fullmatch(head):
+        return Dialect(NO_SEPARATOR, '"'), data
     options = [_one_character(separator, "separator")] if separator else list(SEPARATORS)
     found = clevercsv.Detector().detect(head.decode(errors="ignore"), delimiters=options)
     chosen = options[0] if separator else (found and found.delimiter) or NO_SEPARATOR
-    # A percent sign that ends a line is a unit.
-    if chosen == "%" and not separator and not re.search(rb"%[^\s%]", head):
+    if not separator and _is_one_column(head, chosen):
         chosen = NO_SEPARATOR
     if quote is not None:
         mark = None if quote in ("", "none") else _one_character(quote, "quote")
@@ -57,6 +59,20 @@ def find_dialect(
             rb"\\([\\" + mark.encode() + b"])", lambda escape: escape[1] * (1 + (escape[1] != b"\\")), data
         )
     return Dialect(chosen, mark), _unpadded(data, head, chosen, mark) if mark else data
+
+
+def _is_one_column(head: bytes, separator: str) -> bool:
+    """Whether the supposed separator belongs to the values under a single name: 12%, 1,5 or Smith, John."""
+    if separator == "%":
+        return not re.search(rb"%[^\s%]", head)
+    name, *lines = head.strip().split(b"\n")
+    values = (
+        rb"[^,A-Za-z]*(,[0-9][^,A-Za-z]*)?"
+        if lines and not re.search(rb"[A-Za-z]", lines[0])
+        else rb"[^,0-9]+(, [^,0-9]+)?"
+    )
+    is_name = b"," not in name and len(name.split()) <= 2 and bool(lines and lines[0])
+    return separator == "," and is_name and all(re.fullmatch(values, line) for line in lines if line)
 
 
 def _opens_quote(data: bytes, separator: str) -> bool:

@@ -1,19 +1,19 @@
-"""Finding totals and footnotes among the last rows of a grid."""
+"""Finding footnotes and summary lines among the last rows of a grid."""
 
 import re
 
+import numpy as np
 import polars as pl
 
-from assay.data.numbers import parse_numbers
 from assay.io.header import Row
+from assay.io.totals import LABEL, adding_up
 
-_TOTAL = re.compile(
-    r"((grand|overall|sub)[ -]?)?(totals?|sum|summe|gesamt|totale?|totaal|suma|итого|合計|合计)"
-    r"\b[^a-z]*(\(.*\))?",
+_SUMMARY = re.compile(r"((grand |overall )?totals?|average|avg|mean|median|count)[:.]?", re.IGNORECASE)
+_SIGN = re.compile(r"[#*©]")
+_REMARK = re.compile(
+    r"(sources?|notes?)\s*\d*:|(generated|exported|printed)( on| at| by|:)|page \d|end of report",
     re.IGNORECASE,
 )
-_SUMMARY = re.compile(r"(average|avg|mean|median|count|all)\b[:.]?", re.IGNORECASE)
-_REMARK = re.compile(r"[#*©(]|(sources?|notes?|generated|exported|printed|page|end of)\b", re.IGNORECASE)
 _MOST_ROWS = 30
 
 
@@ -26,18 +26,17 @@ def footer_of(body: pl.DataFrame, typed: list[int], gap_before: list[bool]) -> l
     tail = [[(cell or "").strip() or None for cell in row] for row in body.tail(_MOST_ROWS).rows()]
     while body.height - len(found) > 1 and len(found) < len(tail) and body.width > 1:
         index = len(tail) - len(found) - 1
-        above = body.head(body.height - len(found) - 1)
-        block = _block_start(tail, gap_before, index)
-        if _is_note(tail[index], typed, set_apart=block):
-            found.append(("note", next(cell for cell in tail[index] if cell)))
-        elif _is_totals(tail[index], above, typed):
-            found.append(("totals", next(cell for cell in tail[index] if cell)))
+        if _is_note(tail[index], typed, set_apart=_is_set_apart(tail, gap_before, index)):
+            kind = "note"
+        elif _is_summary(tail[index], body.head(body.height - len(found)), typed):
+            kind = "totals"
         else:
             break
+        found.append((kind, next(cell for cell in tail[index] if cell)))
     return found
 
 
-def _block_start(tail: list[list[str | None]], gap_before: list[bool], index: int) -> bool:
+def _is_set_apart(tail: list[list[str | None]], gap_before: list[bool], index: int) -> bool:
     """Whether the row belongs to a run of one-cell rows that an empty row sets apart."""
     while index >= 0 and sum(map(bool, tail[index])) == 1:
         if gap_before[index - len(tail)]:
@@ -47,59 +46,33 @@ def _block_start(tail: list[list[str | None]], gap_before: list[bool], index: in
 
 
 def _is_note(row: Row, typed: list[int], *, set_apart: bool) -> bool:
-    cells = [cell for cell in row if cell]
-    if len(cells) > 1:
-        return (
-            len(cells) * 2 <= len(row)
-            and bool(_REMARK.match(cells[0]))
-            and cells[0] == row[0]
-            and ":" in cells[0]
-        )
-    if row[0] is None:
+    first, filled = row[0], sum(map(bool, row))
+    if first is None or filled > max(1, len(row) / 2):
         return False
-    if len(cells[0]) > 2 and not any(map(str.isalnum, cells[0])):
+    if _REMARK.match(first) or filled > 1:
+        return bool(_REMARK.match(first))
+    if len(first) > 2 and not any(map(str.isalnum, first)):
         return True
-    wordy = len(cells[0].split()) >= 3 or ": " in cells[0]
-    return (bool(_REMARK.match(cells[0])) and (wordy or set_apart)) or (
-        wordy and (set_apart or (0 in typed and cells[0][0].isalpha()))
-    )
+    wordy = len(first.split()) >= 3 or ": " in first
+    return wordy and (set_apart or bool(_SIGN.match(first)) or (0 in typed and first[0].isalpha()))
 
 
-def _is_totals(row: Row, above: pl.DataFrame, typed: list[int]) -> bool:
+def _is_summary(row: Row, body: pl.DataFrame, typed: list[int]) -> bool:
+    """Whether the last row of `body` is an unlabelled sum, or a summary that lacks a record's labels."""
+    numbers = [position for position in typed if any(map(str.isdigit, row[position] or ""))]
     words = [
-        (position, cell)
-        for position, cell in enumerate(row)
-        if cell and not any(map(str.isdigit, cell)) and cell.strip("-–")
+        position for position, cell in enumerate(row) if cell and cell.strip("-–") and position not in numbers
     ]
-    numbers = [position for position in typed if row[position] and any(map(str.isdigit, row[position] or ""))]
     if not words:
-        has_labels = len(typed) < len(row) or not all(row)
+        is_bare = len(numbers) < len(row) and (len(numbers) > 1 or len(typed) < len(row))
         return (
-            has_labels
-            and above.height >= 5
-            and len(numbers) >= 2
-            and sum(map(bool, row)) == len(numbers)
-            and all(_adds_up(row, above, position) for position in numbers)
+            is_bare
+            and body.height > 5
+            and all(adding_up(body, np.array([body.height - 1]), [position])[0] for position in numbers[:6])
+            and bool(numbers)
         )
-    position, label = words[0]
-    summary = bool(_SUMMARY.fullmatch(label))
-    if not (_TOTAL.fullmatch(label) or summary) or (above.to_series(position) == label).any():
+    label, cells = row[words[0]] or "", body.to_series(words[0])
+    if len(words) > 1 or not (_SUMMARY.fullmatch(label) or (words[0] in typed and re.search(LABEL, label))):
         return False
-    # A firm may be called Total: the row must also add up, or leave out what records have.
-    bare = len(words) == 1 and (position in typed or sum(map(bool, row)) < len(row) - (len(row) > 3))
-    return bare or any(_adds_up(row, above, place) for place in numbers[:5])
-
-
-def _adds_up(row: Row, above: pl.DataFrame, position: int) -> bool:
-    cells = above.to_series(position).str.strip_chars().append(pl.Series([row[position]]))
-    for mark in ".,":
-        values = parse_numbers(cells, mark, whole=False)
-        stated, summed = values[-1], values.head(-1).sum()
-        if (
-            stated
-            and values.count() > 2
-            and abs(stated - summed) <= 1e-3 * abs(stated)
-            and values.head(-1).max() != stated
-        ):
-            return True
-    return False
+    lacks_labels = words[0] in typed or len(row) - len(typed) > 1
+    return lacks_labels and (cells == label).sum() <= 1 and cells.len() > 4

@@ -12,6 +12,8 @@ from assay.data.names import distinct_names
 from assay.data.notes import Change, Problem
 from assay.io.footer import footer_of
 from assay.io.header import Head
+from assay.io.totals import find_totals
+from assay.io.units import is_units
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,16 +61,13 @@ class _Finder:
         offset = header_row - 1 if header_row else int(self.rows[0])
         head = Head(cells.slice(offset))
         first, named = head.start() if header_row is None else (0, header_row != 0)
-        names = [cell if named else None for cell in head.rows[first]]
+        names = [name if named else None for name in head.names(first)]
         self._skip_top(offset + first, named=named)
         if named:
             self._skip_units(head, offset, names)
-            self._drop(
-                _rows_equal_to(cells, [name or "" for name in names]) if cells.width > 1 else self.rows[:0],
-                "repeat of the header",
-                "repeats of the header",
-            )
+            self._skip_repeats([name or "" for name in head.rows[first]])
         self._skip_footer(head.typed)
+        self._drop(self.rows[find_totals(self._body(), head.typed)], "row of totals", "rows of totals")
         self._skip_empty(offset + first)
         names, problems = self._check_widths(offset + first, names, named=named)
         return Raw(
@@ -94,11 +93,16 @@ class _Finder:
         self.rows = self.rows[self.rows >= start + named]
 
     def _skip_units(self, head: Head, offset: int, names: list[str | None]) -> None:
-        if len(self.rows) and head.is_units(index := int(self.rows[0]) - offset):
+        if len(self.rows) and is_units(head, index := int(self.rows[0]) - offset):
             units = [cell for cell in head.rows[index] if cell]
             if units != [name for name in names if name]:
                 self.changes.append(Change(f"Skipped a row of units: {listed(map(quoted, units))}."))
                 self.rows = self.rows[1:]
+
+    def _skip_repeats(self, header: list[str]) -> None:
+        equal = _rows_equal_to(self.grid.cells, header)
+        if len(header) > 1 and len(equal) > 1:
+            self._drop(np.intersect1d(self.rows, equal), "repeat of the header", "repeats of the header")
 
     def _skip_footer(self, typed: list[int]) -> None:
         footer = footer_of(self._body(), typed, self.empty[self.rows[-100:] - 1].tolist())
@@ -116,7 +120,6 @@ class _Finder:
             self.changes.append(Change(f"Skipped {counted(len(blanks), 'empty row')}."))
 
     def _drop(self, positions: Ints, noun: str, plural: str) -> None:
-        positions = positions[positions >= self.rows[0]] if len(self.rows) else positions[:0]
         if len(positions):
             self.rows = np.setdiff1d(self.rows, positions, assume_unique=True)
             self.changes.append(Change(f"Skipped {counted(len(positions), noun, plural)}."))
@@ -190,8 +193,11 @@ def _rows_equal_to(cells: pl.DataFrame, wanted: list[str]) -> Ints:
         near = candidates.is_null() | (candidates < "!") | (candidates.str.starts_with(cell or "\xa0"))
         same = near.arg_true().filter(candidates.filter(near).str.strip_chars().fill_null("") == cell)
         rows = same if rows is None else rows.gather(same)
-        if rows.is_empty():
-            break
+        if len(rows) <= 20:
+            # A few rows are quicker checked whole than column by column.
+            return np.array(
+                [row for row in rows if [(cell or "").strip() for cell in cells.row(row)] == wanted], np.int64
+            )
     return np.arange(0) if rows is None else rows.to_numpy().astype(np.int64)
 
 

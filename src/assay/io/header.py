@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import polars as pl
 
@@ -13,8 +13,7 @@ from assay.data import dates, markers, numbers
 Row = Sequence[str | None]
 HEAD_ROWS = 300
 _MOST_ABOVE = 60
-_BRACKETED = re.compile(r"[(\[].*[)\]]")
-_WORD, _VALUE, _GAP = "word", "value", "gap"
+WORD, VALUE, GAP = "word", "value", "gap"
 
 
 class Head:
@@ -33,12 +32,13 @@ class Head:
         """The columns that hold numbers or dates, judged on the later rows."""
         later = [self.classes[index] for index in self.used[max(1, min(len(self.used) // 2, _MOST_ABOVE)) :]]
         tallies = (Counter(classes) for classes in zip(*later, strict=True))
-        return [position for position, tally in enumerate(tallies) if tally[_VALUE] > 2 * tally[_WORD]]
+        return [position for position, tally in enumerate(tallies) if tally[VALUE] > 2 * tally[WORD]]
 
     def start(self) -> tuple[int, bool]:
         """The row where the table starts, and whether that row holds the names."""
         above = self.used[:_MOST_ABOVE]
-        widest = max(self.filled)
+        # Not the very widest: one broken record or a side table must not make the real rows look like titles.
+        widest = sorted(self.filled[index] for index in self.used)[len(self.used) * 3 // 4]
         for index in above:
             if self._is_title(index, above, widest):
                 continue
@@ -48,20 +48,22 @@ class Head:
             break
         return above[0], self._names_columns(above[0])
 
-    def is_units(self, index: int) -> bool:
-        """Whether a row just below the names gives units: no value, and words where values belong."""
-        if index >= len(self.rows) - 1 or _VALUE in self.classes[index] or not self.typed:
-            return False
-        words = [
-            self.rows[index][position] or ""
-            for position in self.typed
-            if self.classes[index][position] == _WORD
+    def names(self, index: int) -> list[str | None]:
+        """The names in a row. Merged headings above complete those that repeat or are blank."""
+        row, above = list(self.rows[index]), self.rows[index - 1]
+        given = [name for name in row if name]
+        repeats = len(set(given)) < len(given)
+        if (
+            not index
+            or self.filled[index - 1] < 2
+            or not (repeats or any(top and not name for top, name in zip(above, row, strict=True)))
+        ):
+            return row
+        headings = accumulate((top or "" for top in above), lambda earlier, top: top or earlier)
+        return [
+            f"{heading} {name}" if heading and name and repeats else name or top
+            for heading, top, name in zip(headings, above, row, strict=True)
         ]
-        others = sum(kind == _WORD for kind in self.classes[index]) - len(words)
-        labelled = any(_BRACKETED.fullmatch(word) for word in words)
-        if not others and len(self.typed) < len(self.rows[index]):
-            return bool(words)
-        return len(words) * 2 >= len(self.typed) and (len(words) > 1 or labelled or not others)
 
     def _is_title(self, index: int, above: list[int], widest: int) -> bool:
         """Whether a row is too narrow to start the table, or a better row of names comes after it."""
@@ -80,13 +82,15 @@ class Head:
     def _names_follow(self, index: int, above: list[int]) -> bool:
         """Whether a later row of names is fuller than this row, or as full and set apart from it."""
         for later in (row for row in above if row > index):
-            if self.filled[later] > self.filled[index]:
-                much_fuller = self.filled[index] * 2 <= self.filled[later]
-                return self._has_names_over_values(later) or (
-                    much_fuller and not self.typed and self._names_columns(later)
-                )
             apart = not self.filled[later - 1] or self._is_remark(later - 1)
-            as_full = self.filled[later] == self.filled[index] and _VALUE not in self.classes[later]
+            if self.filled[later] > self.filled[index]:
+                if not self._has_body(later, self.filled[index]):
+                    return False
+                stands_out = apart or self.filled[index] * 2 <= self.filled[later]
+                return self._has_names_over_values(later) or (
+                    stands_out and not self.typed and self._names_columns(later)
+                )
+            as_full = self.filled[later] == self.filled[index] and VALUE not in self.classes[later]
             if (
                 apart
                 and as_full
@@ -96,18 +100,24 @@ class Head:
                 return True
         return False
 
+    def _has_body(self, index: int, narrower: int) -> bool:
+        """Whether rows fuller than `narrower` follow this one, and are not far outnumbered by those above."""
+        position = self.used.index(index)
+        below = [self.filled[row] for row in self.used[position + 1 :]]
+        return 2 * sum(count > narrower for count in below) > len(below) and position <= max(12, len(below))
+
     def _has_names_over_values(self, index: int) -> bool:
         kinds = Counter(self.classes[index][position] for position in self.typed)
-        return kinds[_WORD] > kinds[_VALUE] or self._is_series(index)
+        return kinds[WORD] > kinds[VALUE] or self._is_series(index)
 
     def _names_columns(self, index: int) -> bool:
         if self._has_names_over_values(index):
             return True
         kinds = Counter(self.classes[index][position] for position in self.typed)
         recurs = self._recurrences(index)
-        if not kinds[_VALUE]:
+        if not kinds[VALUE]:
             return sum(recurs) * 2 <= len(recurs)
-        return not any(recurs) and bool(kinds[_WORD] or (recurs and self._stands_out(index)))
+        return not any(recurs) and bool(kinds[WORD] or (recurs and self._stands_out(index)))
 
     def _recurrences(self, index: int) -> list[bool]:
         """For each column of a few labels, whether the row's cell comes again in it. A name would not."""
@@ -132,15 +142,29 @@ class Head:
 
     def _is_series(self, index: int) -> bool:
         """Whether the row's values are periods or positions, as across the top of a wide table."""
-        positions = [position for position in self.typed if self.classes[index][position] == _VALUE]
+        positions = [position for position in self.typed if self.classes[index][position] == VALUE]
         cells = [self.rows[index][position] or "" for position in positions]
         if len(cells) < 2 or len(set(cells)) < len(cells) or index == self.used[-1]:
             return False
-        last = [self.rows[self.used[-1]][position] for position in positions]
+        below = [
+            self.rows[row][position] or ""
+            for row in self.used[-10:]
+            if row > index
+            for position in positions[:20]
+        ]
         if all(map(_is_period, cells)):
-            return not any(map(_is_period, last))
-        counts_up = cells == [str(position) for position in range(len(cells))]
-        return counts_up and len(cells) > 2 and any(cell and not cell.isdigit() for cell in last)
+            return 3 * sum(map(_is_period, below)) < len(below)
+        steps = (
+            {int(right) - int(left) for left, right in pairwise(cells)}
+            if all(map(str.isdecimal, cells))
+            else {0}
+        )
+        return (
+            len(cells) > 2
+            and len(steps) == 1
+            and min(steps) > 0
+            and 3 * sum(map(str.isdecimal, below)) < len(below)
+        )
 
 
 def _is_year(cell: str | None) -> bool:
@@ -157,9 +181,9 @@ def _classify(cells: pl.Series) -> list[str]:
     numeric = numbers.fits(digits, ".") | numbers.fits(digits, ",")
     others = distinct.filter(~numeric & distinct.str.contains(r"[0-9][-/.: ,年].*[0-9]|[0-9]{4}"))
     dated = [cell for cell, tidied in zip(others, dates.tidy(others), strict=True) if dates.format_of(tidied)]
-    kinds = dict.fromkeys([*distinct.filter(numeric), *dated], _VALUE)
-    kinds |= dict.fromkeys([*distinct.filter(markers.among_values(distinct)), None], _GAP)
-    return [kinds.get(cell, _WORD) for cell in cells.to_list()]
+    kinds = dict.fromkeys([*distinct.filter(numeric), *dated], VALUE)
+    kinds |= dict.fromkeys([*distinct.filter(markers.among_values(distinct)), None], GAP)
+    return [kinds.get(cell, WORD) for cell in cells.to_list()]
 
 
 def _chunks(cells: list[str], size: int) -> list[list[str]]:

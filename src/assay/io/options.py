@@ -1,8 +1,10 @@
 """Everything that a user can say about how to read a table."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from typing import Any
 
+from assay._runtime.errors import AssayError, suggestion
 from assay.data.hints import Hints
 
 
@@ -24,6 +26,15 @@ class ReadOptions:
     day_first: bool | None = None
     decimal: str | None = None
     n_jobs: int | None = None
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "ReadOptions":
+        """The options that a caller gave as keywords."""
+        known = [option.name for option in fields(cls)]
+        for name in options.keys() - known:
+            near = [option for option in known if option.startswith(name[:3])] or known
+            raise AssayError(f'there is no option "{name}". {suggestion(name, near)}')
+        return cls(**options)
 
     def hints(self) -> Hints:
         """The options that concern single columns."""

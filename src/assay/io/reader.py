@@ -12,7 +12,7 @@ import polars as pl
 from assay._runtime.errors import AssayError, AssayWarning
 from assay._runtime.words import quoted
 from assay.data import kinds
-from assay.data.frames import declared_order, to_frame
+from assay.data.frames import declared_order, to_frame, with_named_index
 from assay.data.hints import Hints
 from assay.data.names import as_names
 from assay.data.notes import Change
@@ -46,7 +46,7 @@ def read(source: Any, **options: Any) -> pl.DataFrame:
         decimal: the decimal mark, "." or ",".
         n_jobs: threads; all cores by default.
     """
-    table = load_table(source, ReadOptions(**options))
+    table = load_table(source, ReadOptions.of(options))
     for change in table.changes:
         logging.getLogger("assay").info("%s", change)
     for problem in table.problems:
@@ -63,6 +63,7 @@ def load_table(source: Any, options: ReadOptions | None = None) -> Table:
     if locations := _locations(source):
         raw = _open(locations, options)
     else:
+        source = with_named_index(source)
         raw = Raw(to_frame(source), "the table")
         hints = replace(hints, order={**declared_order(source), **hints.order})
     if not raw.frame.width:
@@ -119,7 +120,7 @@ def _queried(tables: list[Table], query: str) -> Raw:
 
 
 def _with_rows(table: Table, condition: str) -> Table:
-    chosen = selection.rows_where(table.frame, condition, table.source)
+    chosen = selection.rows_where(table, condition)
     frame = table.frame.filter(chosen)
     if frame.is_empty():
         raise AssayError(f"no row of {table.source} meets {quoted(condition, 200)}.")

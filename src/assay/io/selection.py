@@ -7,18 +7,24 @@ import polars as pl
 
 from assay._runtime.errors import AssayError, suggestion
 from assay._runtime.words import listed, quoted
+from assay.data.column import Column, Kind
 from assay.data.names import resolve
+from assay.data.table import Table
 
 
-def rows_where(frame: pl.DataFrame, condition: str, source: str) -> pl.Series:
+def rows_where(table: Table, condition: str) -> pl.Series:
     """Whether each row meets an SQL condition. A missing value meets none."""
+    frame, source = table.frame, table.source
     try:
         used = {
             name: resolve(name, frame.columns, source) for name in pl.sql_expr(condition).meta.root_names()
         }
         # An enum refuses comparison with a label that it lacks; as text it simply does not match.
         visible = pl.DataFrame(
-            {name: _comparable(frame.get_column(real), condition) for name, real in used.items()}
+            {
+                name: _comparable(frame.get_column(real), table.schema[real], condition)
+                for name, real in used.items()
+            }
         )
         # As a query, the condition sees the columns' types, so '2024-01-31' can be a date.
         chosen = (
@@ -53,14 +59,20 @@ def run_query(frames: Mapping[str, pl.DataFrame], query: str) -> pl.DataFrame:
         unknown = re.search(r'unable to find column "(.*?)"', str(error))
         names = [name for frame in frames.values() for name in frame.columns]
         advice = (
-            suggestion(unknown[1], names) if unknown else f"The tables are {listed(map(quoted, frames))}."
+            f"The tables are {listed(map(quoted, frames))}; a name that starts with a digit needs its quotes."
         )
+        if unknown:
+            advice = suggestion(unknown[1], names)
+        elif isinstance(error, pl.exceptions.SchemaError):
+            advice = "To join on a column that the files type differently, give --kind COL=identifier."
         raise AssayError(f"the query failed: {_cause(error)} {advice}") from None
 
 
-def _comparable(values: pl.Series, condition: str) -> pl.Series:
+def _comparable(values: pl.Series, column: Column, condition: str) -> pl.Series:
     ranks = re.search(r"<(?!>)|(?<!<)>|\bbetween\b", re.sub(r"'[^']*'", "", condition), re.IGNORECASE)
-    return values.cast(pl.String) if isinstance(values.dtype, pl.Enum) and not ranks else values
+    if ranks and column.kind == Kind.ORDINAL:
+        return values.cast(pl.String).cast(pl.Enum(list(map(str, column.levels))))
+    return values.cast(pl.String) if isinstance(values.dtype, pl.Enum) else values
 
 
 def _cause(error: Exception) -> str:

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from datetime import datetime
 
 import fastexcel
 import polars as pl
@@ -68,7 +69,18 @@ def _cells(book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
 def _restored(cells: pl.Series, numbers: pl.Series) -> pl.Series:
     shown = cells.cast(pl.Float64, strict=False)
     rounded = ((shown != numbers) & numbers.is_finite()).fill_null(False)
-    return numbers.cast(pl.String).zip_with(rounded, cells).str.replace(_DAY_ZERO, "").alias(cells.name)
+    cells = numbers.cast(pl.String).zip_with(rounded, cells).alias(cells.name)
+    # A sheet's 1.234 is a fraction whatever its neighbours are, and a fourth decimal says so.
+    return _without_day_zero(cells.str.replace(r"^(-?[1-9][0-9]{0,2}\.[0-9]{3})$", "${1}0"))
+
+
+def _without_day_zero(cells: pl.Series) -> pl.Series:
+    """Times of day without the date that a sheet gives them; durations past a day as hours."""
+    if not (cells.str.contains(_DAY_ZERO).any() and cells.str.contains("^1900-.* ").any()):
+        return cells.str.replace(_DAY_ZERO, "")
+    moments = cells.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False)
+    hours = (moments - datetime(1899, 12, 31)).dt.total_seconds() / 3600
+    return hours.cast(pl.String).zip_with(hours.is_not_null(), cells).alias(cells.name)
 
 
 def _check_size(archive: zipfile.ZipFile, source: str) -> None:

@@ -12,6 +12,7 @@ from assay.data.frames import to_frame
 from assay.io import databases, limits
 from assay.io.grid import Raw, find_table
 from assay.io.options import ReadOptions
+from assay.io.records import read_json
 from assay.io.text import STANDARD_INPUT, Location, Text, decode, read_bytes, source_name, suffix_of
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -81,7 +82,7 @@ def _open_text(text: Text, suffix: str, options: ReadOptions) -> Raw:
     if suffix == ".arff" or is_arff(text.data):
         return Raw(read_arff(text), text.source)
     if suffix in (".jsonl", ".ndjson", ".json") or _JSON.match(text.data[:4096]):
-        return Raw(_read_json(text), text.source)
+        return Raw(read_json(text), text.source)
     from assay.io.delimited import read_delimited
 
     return find_table(read_delimited(text, options.separator, options.quote), options.header_row)
@@ -95,18 +96,3 @@ def _columnar(scan: Callable[[io.BytesIO], pl.LazyFrame], data: bytes, source: s
         return Raw(to_frame(lazy.collect()), source)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         raise AssayError(f"{source} is a damaged or incomplete {format_name} file.") from None
-
-
-def _read_json(text: Text) -> pl.DataFrame:
-    is_array = re.match(rb"\s*\[", text.data) is not None
-    try:
-        if is_array:
-            return to_frame(pl.read_json(text.data, infer_schema_length=None))
-        lazy = pl.scan_ndjson(text.data, infer_schema_length=None)
-        limits.check_shape(text.source, text.data.count(b"\n"), lazy.collect_schema().len(), len(text.data))
-        return to_frame(lazy.collect())
-    except pl.exceptions.PolarsError as error:
-        form = "a JSON list of records" if is_array else "JSON Lines, one record to a line"
-        raise AssayError(
-            f"{text.source} is not valid as {form}: {str(error).splitlines()[0][:200]}"
-        ) from None

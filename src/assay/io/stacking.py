@@ -7,6 +7,7 @@ import polars as pl
 
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, listed, quoted
+from assay.data import numbers
 from assay.data.notes import Change, Problem
 from assay.data.parsing import as_text
 from assay.data.table import Table
@@ -22,9 +23,7 @@ def stack(raws: list[Raw], parse: Callable[[Raw], Table]) -> Raw:
     raws = _with_common_names(raws)
     tables = [parse(raw) for raw in raws]
     names = list(dict.fromkeys(name for raw in raws for name in raw.frame.columns))
-    undecided = {
-        name for name in names if not _agree([table.frame.get_column(name, default=None) for table in tables])
-    }
+    undecided = {name for name in names if not _agree(name, raws, tables)}
     parts = [
         pl.DataFrame(
             [
@@ -81,9 +80,23 @@ def _with_common_names(raws: list[Raw]) -> list[Raw]:
     return result
 
 
-def _agree(parts: list[pl.Series | None]) -> bool:
-    dtypes = [values.dtype for values in parts if values is not None and values.count()]
-    return all(dtype == dtypes[0] for dtype in dtypes) or all(dtype.is_numeric() for dtype in dtypes)
+def _agree(name: str, raws: list[Raw], tables: list[Table]) -> bool:
+    """Whether the files, each read alone, leave nothing about a column for the others to settle."""
+    parts = [
+        (raw.frame.get_column(name), table)
+        for raw, table in zip(raws, tables, strict=True)
+        if name in table.frame.columns and table.frame.get_column(name).count()
+    ]
+    dtypes = [table.frame.schema[name] for _, table in parts]
+    if not all(dtype.is_numeric() for dtype in dtypes):
+        return all(dtype == dtypes[0] for dtype in dtypes)
+    written = [cells.drop_nulls().head(1000) for cells, _ in parts if cells.dtype == pl.String]
+    if len({sign for cells in written for sign in numbers.units(cells)}) > 1:
+        return False
+    marks = {table.schema[name].parsing.decimal for _, table in parts}
+    return len(marks) < 2 or not any(
+        cells.str.contains(r"^[0-9]{1,3}(\.[0-9]{3})?$").all() for cells in written
+    )
 
 
 def _moved(problem: Problem, above: int, source: str) -> Problem:

@@ -91,12 +91,16 @@ def _detect(data: bytes, source: str) -> str:
     if data.isascii() and not wide:
         return "ascii"
     window = data[:_HEAD] if wide else _telling_lines(data)
-    found = chardet.detect(window, include_encodings=_ENCODINGS, prefer_superset=False)["encoding"]
-    if found is None:
+    ranked = chardet.detect_all(
+        window, ignore_threshold=True, include_encodings=_ENCODINGS, prefer_superset=False
+    )
+    if not ranked or ranked[0]["encoding"] is None:
         raise AssayError(
             f"{source} is not text or any table format that assay reads. If it is text, give --encoding."
         )
-    return found
+    # A lone £ is next to no evidence, and then the commonest encoding is the best guess.
+    close = [found["encoding"] for found in ranked if found["confidence"] >= ranked[0]["confidence"] - 0.004]
+    return "Windows-1252" if "Windows-1252" in close else ranked[0]["encoding"]
 
 
 def _telling_lines(data: bytes) -> bytes:

@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from assay._runtime.errors import AssayError
-from assay.data.frames import to_frame
+from assay.data.frames import to_frame, with_named_index
 from assay.io.formulas import guard
 from assay.io.text import Location, suffix_of
 
@@ -22,7 +22,7 @@ _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_575, 16_384, 32_767
 def write(table: Any, path: Location) -> None:
     """Write a table as CSV, TSV, Parquet, Arrow, Excel, JSON Lines or ARFF, by the path's ending."""
     writer = table_writer(path)
-    frame = to_frame(table)
+    frame = to_frame(with_named_index(table))
     with whole_file(path) as scratch:
         writer(frame, scratch)
         if str(path).lower().endswith(".gz"):
@@ -85,7 +85,13 @@ def _write_delimited(frame: pl.DataFrame, path: Path, separator: str) -> None:
     ]
     clock = "%H:%M:%S%.f"
     pl.DataFrame(columns).write_csv(
-        path, separator=separator, datetime_format=f"%Y-%m-%d {clock}", time_format=clock
+        path,
+        separator=separator,
+        datetime_format=f"%Y-%m-%d {clock}",
+        time_format=clock,
+        quote_style="non_numeric"
+        if frame.width == 1 and frame.dtypes[0] in (pl.String, pl.Enum)
+        else "necessary",
     )
 
 
@@ -141,15 +147,12 @@ def _for_sheet(values: pl.Series) -> pl.Series:
 
 
 def _write_arff(frame: pl.DataFrame, path: Path) -> None:
-    from assay.data.schema import Schema
+    from assay.data.kinds import describe
+    from assay.data.parsing import Parsing
     from assay.io.arff import arff_text
 
-    labels = frame.select(pl.selectors.string() | pl.selectors.enum())
-    nominal = {
-        column.name: list(map(str, column.levels))
-        for column in Schema.infer(labels)
-        if column.categorical and column.parsing.storage == "string"
-    }
+    labels = (describe(values, Parsing()) for values in frame if values.dtype in (pl.String, pl.Enum))
+    nominal = {column.name: list(map(str, column.levels)) for column in labels if column.categorical}
     path.write_text(arff_text(frame, "table", nominal), encoding="utf-8")
 
 

@@ -102,7 +102,8 @@ class Examination:
             else:
                 text = (
                     f"{self._name} is {value} in {counted(holes.sum(), 'row')}, "
-                    "apart from all its other values; this looks like a missing value."
+                    "apart from all its other values; this looks like a missing value{', "
+                    "unless it means none' * bool(number == 0)}."
                 )
             remedy = (
                 "It is kept as a value. If it means missing, "

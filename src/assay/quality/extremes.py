@@ -19,6 +19,7 @@ _NEVER_NEGATIVE = {
     "distance",
     "salary",
 }
+_PERSONAL = {"age", "in", "years", "yrs", "customer", "patient", "user", "employee", "person", "respondent"}
 _OLDEST = 125
 
 
@@ -55,10 +56,11 @@ def impossible_range(column: Column, tally: Tally) -> tuple[float, float] | None
         gap = tally.values[negatives] / 2 - tally.values[negatives - 1] / 2
         apart = tally.values[negatives] > 0 and gap > tally.quantile(0.75) / 2 - tally.quantile(0.25) / 2
         low = 0 if apart or words & _NEVER_NEGATIVE else low
-    if "age" in words and tally.quantile(0.9) <= 100 and not words & {"days", "months", "weeks"}:
+    if "age" in words and words <= _PERSONAL and tally.quantile(0.9) <= 100:
         high = _OLDEST
     if ("%" in column.name or words & {"percent", "pct", "percentage"}) and tally.values[0] >= 0:
-        high = 100
+        # A share of a target runs smoothly past 100; a slip stands apart.
+        high = np.inf if ((tally.values > 100) & (tally.values < 115)).any() else 100
     outside = tally.counts[(tally.values < low) | (tally.values > high)].sum()
     return (low, high) if 0 < outside <= max(1, 0.05 * tally.rows) else None
 

@@ -4,11 +4,14 @@ Strength alone is no proof, so each test asks for near-perfect agreement that ch
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from assay._runtime.arrays import Bytes, Floats
-from assay._runtime.words import counted, quoted
+from assay._runtime.words import percent, quoted
+from assay.conditions.condition import spell
+from assay.measures.dependence import cramers_v
 from assay.measures.impurity import MISCLASSIFICATION
 from assay.measures.significance import log_fisher
 from assay.quality.restatements import rank_correlation
@@ -17,9 +20,9 @@ from assay.splits.bins import MISSING, Binning
 from assay.splits.counts import cross_table, scan_thresholds
 
 # Each is the share of the errors of always guessing the commonest value that may remain.
-_DETERMINES, _RESTATES, _GIVES_AWAY = 0.01, 0.05, 0.05
+_DETERMINES, _RESTATES, _GIVES_AWAY, _ABSOLUTE = 0.01, 0.05, 0.05, 0.005
 _LOG_CHANCE = math.log(1e-8)
-_SAME_ORDER = 0.995
+_SAME_ORDER = 0.998
 
 
 class LeakTest:
@@ -36,9 +39,9 @@ class LeakTest:
         """Why the column is a leak, as the end of a sentence; None if it is not one."""
         table = cross_table(codes, self.codes, 256, len(self.binning.sizes))
         filled = table[: len(binning.sizes)]
-        if reason := self._given_away(table[:MISSING].sum(axis=0), table.sum(axis=0)):
+        if reason := self._given_away(table, binning):
             return reason
-        if filled.sum() < self.target.tally.rows / 2 or len(filled) < 2:
+        if filled.sum() < 20 or len(filled) < 2:
             return None
         if _restates(filled):
             return f"it restates {self.name}"
@@ -54,35 +57,52 @@ class LeakTest:
             return f"it restates {self.name}: a cut in it separates the classes all but perfectly"
         return None
 
-    def _given_away(self, filled: Floats, overall: Floats) -> str | None:
-        """Whether the rows in which the column is filled in nearly all share one outcome."""
-        rows, all_rows = int(filled.sum()), int(overall.sum())
-        if rows in (0, all_rows):
+    def _given_away(self, table: Floats, binning: Binning) -> str | None:
+        """Whether one outcome goes with the column's being filled in, blank, or off its default value.
+
+        A blank or a default is often an honest driver, so those must also mark most of a minority class.
+        """
+        overall, filled = table.sum(axis=0), table[:MISSING].sum(axis=0)
+        if found := self._outcome_of(filled, overall, 0):
+            return f"its being filled in gives {self.name} away: {found} that have it"
+        if len(overall) == 2 and (found := self._outcome_of(table[MISSING], overall, 0.5)):
+            return f"its being blank gives {self.name} away: {found} that lack it"
+        usual = int(table[: max(1, len(binning.sizes))].sum(axis=1).argmax())
+        is_default = (
+            len(binning.sizes) > 2
+            and table[usual].sum() > overall.sum() / 2
+            and not np.isnan(binning.sole[usual])
+        )
+        if is_default and (found := self._outcome_of(filled - table[usual], overall, 0.8)):
+            default = quoted(spell(binning.column.to_value(binning.sole[usual])))
+            return f"its differing from {default} gives {self.name} away: {found} where it does"
+        return None
+
+    def _outcome_of(self, group: Floats, overall: Floats, coverage: float) -> str | None:
+        """The outcome that nearly all of a group share, in words, if the group holds `coverage` of it."""
+        rows, all_rows = int(group.sum()), int(overall.sum())
+        code = int((overall if self.numeric else group).argmax())
+        if rows in (0, all_rows) or np.isnan(self.binning.sole[code]):
             return None
-        sides = [(int(filled.argmax()), True)]
+        outcome = self.target.outcome(float(self.binning.sole[code]))
+        sides = [(outcome, int(group[code]), int(overall[code]))]
         if self.numeric:
             # An amount that is mostly zero has two outcomes: that value, and any other.
-            sides = [
-                (code, same)
-                for code in [int(overall.argmax())]
-                if not np.isnan(self.binning.sole[code])
-                for same in (True, False)
-            ]
-        for code, same in sides:
-            hits, all_hits = (
-                (int(filled[code]), int(overall[code]))
-                if same
-                else (rows - int(filled[code]), all_rows - int(overall[code]))
+            sides.append(
+                (replace(outcome, operator="not in"), rows - int(group[code]), all_rows - int(overall[code]))
             )
+        for side, hits, all_hits in sides:
+            minority = 2 * all_hits < all_rows
+            tolerance = _GIVES_AWAY if minority and not coverage else _ABSOLUTE
+            pure = rows - hits <= tolerance * rows * (1 - all_hits / all_rows)
             if (
-                rows - hits <= _GIVES_AWAY * rows * (1 - all_hits / all_rows)
+                pure
+                and hits >= coverage * all_hits
+                and (minority or not coverage)
                 and log_fisher(hits, rows, all_hits, all_rows) < _LOG_CHANCE
             ):
-                outcome = self.target.outcome(float(self.binning.sole[code]))
-                words = str(outcome) if same else f"{outcome.column.name} is not {outcome.predicate}"
                 return (
-                    f"its being filled in gives {self.name} away: "
-                    f"{words} in {hits:,} of the {counted(rows, 'row')} that have it"
+                    f"{side} in {percent(all_hits / all_rows)} of all rows, but in {hits:,} of the {rows:,}"
                 )
         return None
 
@@ -116,18 +136,13 @@ def _restates(table: Floats) -> bool:
 
 
 def _is_close(table: Floats) -> bool:
-    """A cheap screen on the bins, before anything is sorted: most cells of the table are empty."""
-    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
-    return bool(
-        expected[table == 0].sum() > 0.3 * table.sum()
-        or _errors_left(table) < 0.5
-        or (table.sum() - table.sum(axis=0).max()) < 0.05 * table.sum()
-    )
+    """A cheap screen before anything is sorted. A very rare class may hide inside one bin."""
+    return cramers_v(table) > 0.6 or bool(table.sum(axis=0).max() > 0.95 * table.sum())
 
 
 def _separates(numbers: Floats, labels: Bytes) -> bool:
     """Whether the labels occupy separate stretches of the numbers."""
-    order = np.argsort(numbers, kind="stable")
+    order = np.lexsort((labels, numbers))
     numbers, classes = numbers[order], np.unique(labels[order], return_inverse=True)[1]
     sizes = np.bincount(classes)
     if (
@@ -139,5 +154,13 @@ def _separates(numbers: Floats, labels: Bytes) -> bool:
     if len(sizes) == 2:
         errors = scan_thresholds(numbers, classes, 2, MISCLASSIFICATION).min() * len(classes)
         return bool(errors <= _DETERMINES * sizes.min())
-    changes = np.flatnonzero(np.diff(classes))
-    return len(changes) == len(sizes) - 1 and bool((numbers[changes] < numbers[changes + 1]).all())
+    # Laid end to end in the order of their mean ranks, the labels would have to fall just so.
+    by_rank = np.argsort(np.bincount(classes, np.arange(len(classes))) / sizes)
+    misplaced = np.count_nonzero(classes != np.repeat(by_rank, sizes[by_rank]))
+    # Equal numbers on both sides of a change were only put in order by the sort, so they count against it.
+    changes = np.cumsum(sizes[by_rank])[:-1]
+    tied = np.searchsorted(numbers, numbers[changes], "right") - np.searchsorted(numbers, numbers[changes])
+    return bool(
+        misplaced + (tied[numbers[changes] == numbers[changes - 1]] - 1).sum() / 4
+        <= 2 * _DETERMINES * (len(classes) - sizes.max())
+    )

@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 
 from assay.data.column import Column, Kind
+from assay.data.names import words_of
 from assay.splits.tally import Tally
 
 _NINES = re.compile(r"9+(\.9+)?|9{2,}8")
@@ -18,6 +19,7 @@ _NULL_DATES = {
     date(1900, 1, 1),
     date(1970, 1, 1),
 }
+_MONEY = {"price", "cost", "fee", "charge", "amount", "profit", "balance", "revenue", "sales"}
 _WORDS = {"unknown", "missing", "na", "not available", "not known", "undefined", "unspecified", "tbd", "xxx"}
 
 
@@ -40,6 +42,11 @@ def _are_clear(column: Column, codes: Tally, rest: Tally) -> bool:
     low, high = float(rest.values[0]), float(rest.values[-1])
     if column.kind == Kind.DATETIME:
         return all(_is_null_date(column, value, low, high) for value in codes.values)
+    # Money is really 999, or -100, too often for either to be taken as a code unasked.
+    if _MONEY.intersection(words_of(column.name)) and not all(
+        value <= -999 or value >= 99_999 or value == -1 for value in codes.values
+    ):
+        return False
     return all(
         _is_code(value) and _stands_apart(value, int(count), rest)
         for value, count in zip(codes.values.tolist(), codes.counts, strict=True)
@@ -55,14 +62,16 @@ def _stands_apart(value: float, count: int, rest: Tally) -> bool:
     low, high = float(rest.values[0]), float(rest.values[-1])
     gap = low - value if value < low else value - high
     if value < 0 <= low:
-        # The only negative in a column: a code, unless it is simply the next step of a scale.
-        next_step = gap <= np.diff(rest.values[:20]).min() * 1.001 and count <= 3 * rest.counts[0]
-        return not next_step and (count > 1 or abs(value) >= 99) and (len(rest) >= 5 or gap > high - low)
+        # A lone negative is a code if it is all nines, far off, or much commoner than its neighbour.
+        nines = value <= -99 and _NINES.fullmatch(f"{-value:.12g}")
+        spike = count >= 5 and count > 3 * rest.counts[0]
+        far = count >= 3 and gap > max((high - low) / 10, 3 * float(np.diff(rest.values[:20]).min()))
+        return bool(nines or spike or far) and (len(rest) >= 5 or gap > high - low)
     if _are_prices(rest):
         return False
     if abs(value) < 99 or count == 1:
         return gap > 2 * (high - low) and abs(value) >= 999
-    return gap > (high - low) * (0.5 if len(rest) >= 10 and count >= 5 else 5)
+    return gap > (high - low) * (0.5 if len(rest) >= 10 and count >= 5 else 8)
 
 
 def _are_prices(tally: Tally) -> bool:

@@ -12,6 +12,7 @@ from assay._runtime.arrays import Ints
 from assay._runtime.blocks import run_blocks
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, printable
+from assay.data.column import Kind
 from assay.data.matrix import Matrix
 from assay.data.names import as_names
 from assay.data.notes import Change, Problem, merged, ranked
@@ -33,7 +34,7 @@ def profile(source: Any, *, as_is: str | Iterable[str] = (), **options: Any) -> 
     `source` and `options` are those of `assay.read`. In the columns named by `as_is`, no value is taken
     for a placeholder and no spellings are merged.
     """
-    reading = ReadOptions(**options)
+    reading = ReadOptions.of(options)
     return Profile.of(load_table(source, reading), as_is, reading.n_jobs)
 
 
@@ -102,13 +103,26 @@ class Profile:
     @cached_property
     def repeats(self) -> Ints:
         """The positions of the rows that repeat an earlier row exactly."""
-        return repeats.repeated_rows(self.table.frame, self.columns)
+        return repeats.repeated_rows(self.table.frame.get_columns(), self.columns)
 
     @cached_property
     def copied_rows(self) -> Ints:
-        """`repeats`, if they are copies of records and so no new evidence; otherwise none."""
-        copied = len(self.repeats) and repeats.are_copies(len(self.repeats), self.columns, self.bins)
-        return self.repeats if copied else self.repeats[:0]
+        """The rows that are copies of a record, if under another id, and so are no new evidence."""
+        used = [
+            position
+            for position, summary in enumerate(self.columns)
+            if summary.column.kind != Kind.IDENTIFIER
+        ]
+        # An id that repeats along with its rows tells the copies from records that merely agree.
+        for positions in (range(len(self.columns)), used) if len(self.repeats) else (used,):
+            columns = [self.table.frame.to_series(position) for position in positions]
+            summaries = [self.columns[position] for position in positions]
+            rows = repeats.repeated_rows(columns, summaries)
+            if len(rows) and repeats.are_copies(
+                rows, columns, summaries, [self.bins.binnings[position] for position in positions]
+            ):
+                return rows
+        return np.arange(0)
 
     @cached_property
     def _pairs(self) -> tuple[list[Pair], int]:

@@ -9,6 +9,7 @@ from assay._runtime.errors import AssayError
 from assay._runtime.words import quoted
 from assay.data.column import Kind
 from assay.data.names import as_names
+from assay.data.notes import option
 from assay.quality.leaks import LeakTest
 from assay.quality.profile import Profile
 from assay.quality.summary import Summary
@@ -52,7 +53,11 @@ def set_aside(
                 profile.bins.binnings[position], profile.bins.codes[position], profile.matrix.values[position]
             )
         ):
-            return SetAside(name, "leak", f"{quoted(name)} is a leak: {why}.")
+            return SetAside(
+                name,
+                "leak",
+                f"{quoted(name)} is a leak: {why}. If it is known beforehand, give {option('--keep', name)}.",
+            )
         return _unusable(summary)
 
     aside = {

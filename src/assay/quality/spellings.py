@@ -10,7 +10,14 @@ _SHORTEST_TYPO = 5
 
 def clear_variants(counts: Mapping[str, int]) -> dict[str, str]:
     """Each label that differs from a commoner one only in case or spacing, with that one."""
-    return _variants(counts, lambda label: " ".join(unicodedata.normalize("NFC", label).casefold().split()))
+    # In genotypes and unit symbols, such as Aa and mW, the case is the meaning.
+    symbols = {
+        label.casefold()
+        for label in counts
+        if re.fullmatch(r"[a-z][A-Z]|(?P<letter>[A-Z])(?i:(?P=letter))(?<=[a-z])", label)
+    }
+    words = {label: count for label, count in counts.items() if label.casefold() not in symbols - {"no"}}
+    return _variants(words, lambda label: " ".join(unicodedata.normalize("NFC", label).casefold().split()))
 
 
 def likely_variants(counts: Mapping[str, int]) -> dict[str, str]:
@@ -44,4 +51,13 @@ def _typos(counts: Mapping[str, int]) -> dict[str, str]:
     common, rare = words[:_MOST_COMPARED], words[-10 * _MOST_COMPARED :]
     edits = process.cdist(rare, common, scorer=distance.OSA.distance, processor=str.casefold, score_cutoff=1)
     pairs = ((rare[row], common[column]) for row, column in zip(*(edits == 1).nonzero(), strict=True))
-    return {typo: word for typo, word in reversed(list(pairs)) if counts[word] >= 10 * counts[typo]}
+    return {
+        typo: word
+        for typo, word in reversed(list(pairs))
+        if counts[word] >= 10 * counts[typo] and _is_slip(typo, word)
+    }
+
+
+def _is_slip(typo: str, word: str) -> bool:
+    """Short words that swap one letter for another, as Iceland and Ireland do, are usually both real."""
+    return len(word) > 7 or len(typo) != len(word) or sorted(typo.casefold()) == sorted(word.casefold())

@@ -108,7 +108,8 @@ def _default_class(column: Column, tally: Tally) -> float:
 def _named_class(column: Column, tally: Tally, positive: object) -> float:
     code_of = {spell(column.to_value(code)): code for code in tally.values[:MOST_CLASSES].tolist()}
     folded = {label.casefold(): code for label, code in code_of.items()}
-    code = code_of.get(str(positive), folded.get(str(positive).casefold()))
+    number = spell(float(positive)) if isinstance(positive, int | float) else ""
+    code = code_of.get(str(positive), folded.get(str(positive).casefold(), code_of.get(number)))
     if code is None:
         raise AssayError(
             f"the target {quoted(column.name)} has no class {quoted(positive)}. "

@@ -25,7 +25,7 @@ def plot(result: object) -> Any:
 
 @plot.register
 def _plot_run(result: Discovery) -> Any:
-    return plot(result.drivers if result.target else result.associations)
+    return plot(result.leading)
 
 
 @plot.register

@@ -1,6 +1,5 @@
 """Associations: one or two conditions under which a condition on another column is more common."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable
 
@@ -8,7 +7,8 @@ import numpy as np
 
 from assay._runtime.arrays import Ints
 from assay._runtime.words import percent, quoted
-from assay.conditions import Finding, Findings
+from assay.conditions import Condition, Finding, Findings, Rule
+from assay.data.matrix import Matrix
 from assay.data.notes import Problem
 from assay.patterns.tabular.catalogue import Catalogue
 from assay.patterns.tabular.evidence import evidence_rows, rate_finding
@@ -35,8 +35,8 @@ def find_associations(
     catalogue = Catalogue.of(bins, (), profile.n_jobs)
     if len(catalogue) < 2:
         return Findings(), []
-    pairs = math.comb(len(catalogue), 2)
-    layers = Layers((pairs, pairs * len(catalogue)), alpha, share)
+    _, pairs, triples = catalogue.rule_counts(ranges=False)
+    layers = Layers((pairs, 3 * triples), alpha, share)
     shortlist = screen_associations(catalogue, layers)
     used = catalogue.column[np.column_stack([shortlist.rules[:, :2], shortlist.outcomes])]
     links = _Links(len(columns))
@@ -56,7 +56,7 @@ def find_associations(
         if finding := _tested(
             profile, catalogue, shortlist.rules[best], int(shortlist.outcomes[best]), layers
         ):
-            restates = _is_restatement(finding, profile.rows)
+            restates = _is_restatement(finding, profile.matrix)
             links.join((column for column in used[best].tolist() if column >= 0), listed=not restates)
             trivial += [_as_problem(finding)] if restates else []
             findings += [] if restates else [finding]
@@ -98,9 +98,12 @@ def _tested(
     )
 
 
-def _is_restatement(finding: Finding, rows: int) -> bool:
-    """Whether the two sides select all but the same rows, and leave out all but the same."""
-    both, either = finding.hits or 0, finding.rows + round(finding.baseline * rows) - (finding.hits or 0)
+def _is_restatement(finding: Finding, matrix: Matrix) -> bool:
+    """Whether, where their values are known, the two sides select and leave out all but the same rows."""
+    valued = (one.column for one in (*finding.rule, finding.outcome) if one.values)
+    known = Rule(tuple(Condition(column, "present") for column in valued)).mask(matrix)
+    left, right = finding.rule.mask(matrix)[known], finding.outcome.mask(matrix)[known]
+    rows, both, either = len(left), int((left & right).sum()), int((left | right).sum())
     return both >= _NEARLY_SAME * either and rows - either >= _NEARLY_SAME * (rows - both)
 
 
@@ -109,7 +112,7 @@ def _as_problem(finding: Finding) -> Problem:
         f"{quoted(finding.outcome.column.name)} nearly restates "
         f"{' and '.join(map(quoted, finding.rule.columns))}: "
         f"{finding.outcome} in {percent(finding.value)} of the rows where {finding.rule}, "
-        "and in hardly any other."
+        "and in hardly any other that has both."
     )
     return Problem(
         "repeated_value",

@@ -12,7 +12,7 @@ from assay.conditions import Condition, Rule
 from assay.patterns.tabular.counting import bin_bitsets, count_with
 from assay.splits.bins import MISSING, Binning, Bins
 
-FEWEST_ROWS = 5
+SMALLEST_GROUP = 5
 LEVEL, AT_MOST, OVER, ABSENT, PRESENT = range(5)
 # Cuts are tried at these numbers of equal parts, as finely as the budget allows.
 _RESOLUTIONS = (12, 6, 3, 2)
@@ -108,6 +108,27 @@ class Catalogue:
                 break
         return chosen
 
+    def ladders(self, columns: Ints) -> Ints:
+        """Cuts that follow the slope of each ordered one of `columns`: even steps, and the tails."""
+        cuts = np.flatnonzero((self.operator == AT_MOST) & np.isin(self.column, columns))
+        wanted = np.zeros((len(self.bins.binnings), 256), np.bool_)
+        for position in np.unique(self.column[cuts]):
+            binning = self.bins.binnings[position]
+            wanted[position, [*binning.spread_cuts(10), *binning.spread_cuts(50)[[0, -1]]]] = True
+        return np.extract(wanted[self.column[cuts], self.code[cuts]], cuts)
+
+    def rule_counts(self, *, ranges: bool) -> list[int]:
+        """The number of rules of one, two and three conditions. With `ranges`, two may share a column."""
+        counts = [1, 0, 0, 0]
+        by_operator = np.zeros((len(self.bins.binnings), 5), np.int64)
+        np.add.at(by_operator, (self.column[self.usable], self.operator[self.usable]), 1)
+        for own in by_operator.tolist():
+            ways = [1, sum(own), own[AT_MOST] * own[OVER] * ranges, 0]
+            counts = [
+                sum(ways[used] * counts[length - used] for used in range(length + 1)) for length in range(4)
+            ]
+        return counts[1:]
+
     def kin(self, condition: int) -> Ints:
         """The conditions that differ from this one only in where they cut."""
         return np.extract(self.family[self.usable] == self.family[condition], self.usable)
@@ -144,7 +165,7 @@ def _entries(binning: Binning, has_gaps: bool) -> Iterator[tuple[int, int]]:
         )
     if binning.column.categorical:
         inner = range(1, len(binning.sizes) - 1) if binning.ordered else range(len(binning.sizes))
-        yield from ((LEVEL, code) for code in inner if binning.sizes[code] >= FEWEST_ROWS)
+        yield from ((LEVEL, code) for code in inner if binning.sizes[code] >= SMALLEST_GROUP)
     if has_gaps:
         yield from ((ABSENT, 0), (PRESENT, 0))
 
@@ -163,7 +184,9 @@ def _fill(out: Words, entries: list[tuple[int, int]], by_bin: Words, everything:
 
 def _distinct(bits: Words, sizes: Ints, entries: int, is_cut: Mask) -> Ints:
     """The conditions with enough rows on both sides, and one of any that select the same rows."""
-    testable = np.flatnonzero((sizes[:entries] >= FEWEST_ROWS) & (sizes[:entries] <= sizes[0] - FEWEST_ROWS))
+    testable = np.flatnonzero(
+        (sizes[:entries] >= SMALLEST_GROUP) & (sizes[:entries] <= sizes[0] - SMALLEST_GROUP)
+    )
     first: dict[tuple[int, int], int] = {}
     rivals = np.bincount(sizes[testable]) if len(testable) else sizes
     # A named level reads better than a cut that happens to select the same rows.

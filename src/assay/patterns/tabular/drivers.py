@@ -1,7 +1,8 @@
 """Drivers: rules of up to three conditions under which a target is higher or lower than usual."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,12 @@ import numpy as np
 from assay._runtime.arrays import Ints, Mask
 from assay._runtime.errors import AssayError
 from assay.conditions import Finding, Findings
+from assay.data.matrix import Matrix
 from assay.data.names import as_names
 from assay.io.options import ReadOptions
 from assay.io.reader import load_table
 from assay.patterns.tabular.catalogue import Catalogue
-from assay.patterns.tabular.evidence import evidence_rows, mean_finding, rate_finding
+from assay.patterns.tabular.evidence import amount_finding, evidence_rows, rate_finding
 from assay.patterns.tabular.screening import Shortlist, screen_drivers
 from assay.patterns.tabular.testing import Layers
 from assay.patterns.tabular.thinning import Pick, Thinning
@@ -21,6 +23,7 @@ from assay.quality.profile import Profile
 from assay.quality.target import Target
 
 MOST_DRIVERS = 15
+_LEAST_LIFT = 1.15
 
 
 def subgroups(
@@ -47,7 +50,7 @@ def subgroups(
 
 def check_alpha(alpha: float) -> None:
     """Stop unless `alpha` is a chance."""
-    if not 0 < alpha < 1:
+    if not isinstance(alpha, float) or not 0 < alpha < 1:
         raise AssayError(
             f"alpha is the chance of any false finding, so it lies between 0 and 1, not at {alpha}."
         )
@@ -64,18 +67,14 @@ def find_drivers(
     if not len(catalogue):
         return Findings()
     tests = len(catalogue.outcomes) * (1 if target.task == "multiclass" else 2)
-    layers = Layers(tuple(tests * math.comb(len(catalogue), length) for length in (1, 2, 3)), alpha, share)
+    layers = Layers(tuple(tests * count for count in catalogue.rule_counts(ranges=True)), alpha, share)
     shortlist = screen_drivers(catalogue, layers)
+    describe = partial(_finding, profile.matrix, target, catalogue)
     if target.task == "multiclass":
-        picks = _picks_by_class(catalogue, shortlist, layers)
+        found = _picks_by_class(catalogue, shortlist, layers, describe)
     else:
-        picks = Thinning(catalogue, shortlist, catalogue.outcomes, layers).picks(MOST_DRIVERS)
-    findings = ((_finding(profile, target, catalogue, pick), pick) for pick in picks)
-    # Ranks and means can disagree under a long tail; such a rule has no honest sentence.
-    return Findings(
-        tuple(found for found, pick in findings if (found.value - found.baseline) * pick.sign > 0),
-        sum(layers.sizes),
-    )
+        found = Thinning(catalogue, shortlist, catalogue.outcomes, layers).picks(MOST_DRIVERS, describe)
+    return Findings(tuple(finding for finding, _ in found), sum(layers.sizes))
 
 
 def _outcomes(target: Target, rows: Ints | None) -> list[Mask]:
@@ -85,7 +84,9 @@ def _outcomes(target: Target, rows: Ints | None) -> list[Mask]:
         return [values == code for code in target.classes]
     tally = target.tally
     below = tally.running[:-1] / tally.rows
-    shares = [0.1, 0.3, 0.5, 0.7, 0.9] if tally.rows >= 200 else [0.25, 0.5, 0.75]
+    shares = (
+        [0.1, 0.3, 0.5, 0.7, 0.9, *[0.98] * (tally.rows >= 2000)] if tally.rows >= 200 else [0.25, 0.5, 0.75]
+    )
     cuts = {int(np.abs(below - share).argmin()) for share in shares}
     if len(cuts) < 3:
         # Most rows share one value, so the others get a cut of their own.
@@ -93,22 +94,26 @@ def _outcomes(target: Target, rows: Ints | None) -> list[Mask]:
     return [values > tally.values[cut] for cut in sorted(cuts)]
 
 
-def _picks_by_class(catalogue: Catalogue, shortlist: Shortlist, layers: Layers) -> list[Pick]:
+def _picks_by_class(
+    catalogue: Catalogue, shortlist: Shortlist, layers: Layers, describe: Callable[[Pick], Finding | None]
+) -> list[tuple[Finding, float]]:
     """The rules that raise each class, with every class's best before any class's second."""
     each = max(2, math.ceil(MOST_DRIVERS / len(catalogue.outcomes)))
-    ranked: list[tuple[int, Pick]] = []
+    ranked: list[tuple[int, tuple[Finding, float]]] = []
     for outcome in catalogue.outcomes:
         own = (shortlist.outcomes == outcome) & (shortlist.scores > 0)
         rising = Shortlist(shortlist.rules[own], shortlist.outcomes[own], shortlist.scores[own])
-        ranked += enumerate(Thinning(catalogue, rising, np.array([outcome]), layers).picks(each))
-    return [pick for _, pick in sorted(ranked, key=lambda entry: (entry[0], -entry[1].merit))][
-        : max(MOST_DRIVERS, len(catalogue.outcomes))
-    ]
+        ranked += enumerate(Thinning(catalogue, rising, np.array([outcome]), layers).picks(each, describe))
+    ranked.sort(key=lambda entry: (entry[0], -entry[1][1]))
+    return [found for _, found in ranked[: max(MOST_DRIVERS, len(catalogue.outcomes))]]
 
 
-def _finding(profile: Profile, target: Target, catalogue: Catalogue, pick: Pick) -> Finding:
+def _finding(matrix: Matrix, target: Target, catalogue: Catalogue, pick: Pick) -> Finding | None:
     rule = catalogue.rule(np.sort(pick.rule))
     if not target.classes:
-        return mean_finding(profile.matrix, rule, target.outcome(None), pick.p_adjusted)
+        return amount_finding(matrix, rule, target, pick.sign, pick.critical_z, pick.p_adjusted)
     outcome = target.outcome(target.classes[pick.outcome - int(catalogue.outcomes[0])])
-    return rate_finding("driver", profile.matrix, rule, outcome, pick.p_adjusted)
+    found = rate_finding("driver", matrix, rule, outcome, pick.p_adjusted)
+    # Leaving out one class's rows raises every other class a little, which says nothing about them.
+    is_remainder = found.rows > target.tally.rows / 2 and found.value < _LEAST_LIFT * found.baseline
+    return None if target.task == "multiclass" and is_remainder else found

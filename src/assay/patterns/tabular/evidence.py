@@ -1,6 +1,7 @@
 """The counts, effect and interval behind a finding, taken from every row."""
 
 import math
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -8,8 +9,10 @@ import numpy as np
 from assay._runtime.arrays import Floats, Ints
 from assay.conditions import Condition, Finding, Rule
 from assay.data.matrix import Matrix
-from assay.measures.significance import wilson_interval
+from assay.measures.significance import Z_95, wilson_interval
 from assay.quality.profile import Profile
+from assay.quality.target import Target
+from assay.splits.tally import Tally
 
 
 def evidence_rows(profile: Profile, rows: Ints | None = None) -> Ints | None:
@@ -34,22 +37,51 @@ def rate_finding(
     )
 
 
-def mean_finding(matrix: Matrix, rule: Rule, present: Condition, p_adjusted: float) -> Finding:
-    """The mean of the target under `rule`, with Student's interval."""
+def amount_finding(
+    matrix: Matrix, rule: Rule, target: Target, sign: int, critical_z: float, p_adjusted: float
+) -> Finding | None:
+    """The level of a numeric target under `rule`; None if only its spread differs.
+
+    The level is the mean, or the median where extreme values hide a shift in the mean.
+    """
     from scipy.special import stdtrit
 
-    values, counted = matrix[present.column.name], present.mask(matrix)
-    inside = values[rule.mask(matrix) & counted]
-    mean, deviation = _mean_and_deviation(inside)
-    reach = float(stdtrit(len(inside) - 1, 0.975)) * (deviation / math.sqrt(len(inside)))
-    baseline = _mean_and_deviation(values[counted])[0]
-    return Finding(
-        "driver", rule, present, len(inside), None, mean, baseline, (mean - reach, mean + reach), p_adjusted
+    met, tally = rule.mask(matrix), target.tally
+    inside = Tally.of(target.values[met])
+    counts = np.zeros(len(tally), np.int64)
+    counts[np.searchsorted(tally.values, inside.values)] = inside.counts
+    # Dividing by a power of two is exact, and keeps squares finite.
+    scale = 2.0 ** (math.frexp(float(np.abs(tally.values).max()))[1] - 1)
+    shift = sign * _welch(tally.values / scale, counts, tally.counts - counts)
+    if (
+        max(shift, sign * _welch(tally.running - tally.counts / 2, counts, tally.counts - counts))
+        < critical_z - 1
+    ):
+        return None
+    found = partial(Finding, "driver", rule, target.outcome(None), inside.rows, None, p_adjusted=p_adjusted)
+    middle, usual = inside.quantile(0.5), tally.quantile(0.5)
+    if shift < Z_95 and sign * (middle - usual) > 0:
+        reach = min(0.5, Z_95 / 2 / math.sqrt(inside.rows))
+        return found(
+            middle, usual, (inside.quantile(0.5 - reach), inside.quantile(0.5 + reach)), statistic="median"
+        )
+    mean, error = _mean_and_error(tally.values / scale, counts)
+    reach = float(stdtrit(inside.rows - 1, 0.975)) * error
+    baseline = _mean_and_error(tally.values / scale, tally.counts)[0] * scale
+    interval = ((mean - reach) * scale, (mean + reach) * scale)
+    return found(mean * scale, baseline, interval, statistic="mean") if shift >= Z_95 else None
+
+
+def _welch(values: Floats, inside: Ints, outside: Ints) -> float:
+    """Welch's statistic for two groups, each given by how often it holds each value."""
+    (mean, error), (other_mean, other_error) = (
+        _mean_and_error(values, inside),
+        _mean_and_error(values, outside),
     )
+    return (mean - other_mean) / (math.hypot(error, other_error) or 1e-300)
 
 
-def _mean_and_deviation(values: Floats) -> tuple[float, float]:
-    # Sorted, so that rounding cannot depend on the order of the rows; scaled, so that squares stay finite.
-    scale = 2.0 ** (math.frexp(float(np.abs(values).max()))[1] - 1)
-    scaled = np.sort(values) / scale
-    return float(scaled.mean()) * scale, float(scaled.std(ddof=1)) * scale
+def _mean_and_error(values: Floats, counts: Ints) -> tuple[float, float]:
+    rows = int(counts.sum())
+    mean = float((values * counts).sum()) / rows
+    return mean, math.sqrt(float(((values - mean) ** 2 * counts).sum()) / max(rows - 1, 1) / rows)
