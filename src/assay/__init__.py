@@ -12,8 +12,10 @@ if TYPE_CHECKING:
     from assay._runtime.errors import AssayError as AssayError
     from assay._runtime.errors import AssayWarning as AssayWarning
     from assay.io.reader import read as read
+    from assay.io.sequences import read_sequences as read_sequences
     from assay.io.write import write as write
     from assay.mining import mine as mine
+    from assay.patterns.reading import read_baskets as read_baskets
     from assay.quality.profile import profile as profile
     from assay.report.plots import plot as plot
 
@@ -24,6 +26,8 @@ _HOMES = {
     "plot": "assay.report.plots",
     "profile": "assay.quality.profile",
     "read": "assay.io.reader",
+    "read_baskets": "assay.patterns.reading",
+    "read_sequences": "assay.io.sequences",
     "write": "assay.io.write",
 }
 _PACKAGES = ("conditions", "data", "measures", "patterns")

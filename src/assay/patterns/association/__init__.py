@@ -1,0 +1,1 @@
+"""Association rules among the items of baskets."""

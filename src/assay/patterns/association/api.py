@@ -1,0 +1,149 @@
+"""`rules`: a short list of tested rules, or every rule over the thresholds."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from assay._runtime.arrays import Ints
+from assay._runtime.errors import AssayError
+from assay.data.baskets import Item
+from assay.patterns.reading import as_baskets
+from assay.patterns.association.classical import Candidates
+from assay.patterns.association.miner import Miner
+from assay.patterns.association.result import Rules
+from assay.patterns.association.significant import Space
+from assay.patterns.budget import DEFAULT_LIMIT, attempt, lowest_count, within_limit
+from assay.patterns.frequent.scope import Items, codes_of, scope_of
+from assay.patterns.frequent.search import search
+from assay.patterns.selection import Request
+from assay.patterns.thresholds import UNLIMITED, Lengths, least_count, share, whole
+
+_TESTED_LENGTH = 4
+_AUTOMATIC_ITEMSETS = 200_000
+
+
+def rules(
+    baskets: Any,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    min_confidence: float | None = None,
+    significant: bool = True,
+    *,
+    then: Item | None = None,
+    negative: bool = False,
+    max_length: int | None = None,
+    max_consequent: int = 1,
+    exclude: Items = (),
+    alpha: float = 0.05,
+    limit: int = DEFAULT_LIMIT,
+    n_jobs: int | None = None,
+) -> Rules:
+    """Rules "baskets with these items tend to hold that one".
+
+    `baskets` is a `Baskets`, or anything that `read_baskets` takes. By default the answer is a ranked list
+    of rules that basket size does not explain, with a chance of at most `alpha` that any is false; a rule
+    has at most four items unless `max_length` says otherwise. `negative` adds pairs that avoid each other.
+    With `significant=False` it is every rule over the thresholds, with up to `max_consequent` items on the
+    right. `then` fixes the consequent. Without a support or count one is picked; confidence has no floor.
+
+    A search that meets more than `limit` itemsets or rules raises `TooManyPatternsError`.
+
+    >>> found = rules([["a", "b"], ["a", "b"], ["b"]], min_count=2, min_confidence=1, significant=False)
+    >>> found.to_polars().select("antecedent", "consequent", "count").rows()
+    [(['a'], ['b'], 2)]
+    """
+    data = as_baskets(baskets)
+    _check_options(significant, negative, whole("maximum consequent", max_consequent), max_length, alpha)
+    miner = Miner(
+        baskets=data,
+        scope=scope_of(data, () if then is None else [then], exclude),
+        min_confidence=share("minimum confidence", min_confidence or 0),
+        max_length=min(int(max_length or (_TESTED_LENGTH if significant else UNLIMITED)), UNLIMITED),
+        max_consequent=int(max_consequent),
+        n_jobs=n_jobs,
+    )
+    limit = whole("limit", limit)
+    count = least_count(len(data), min_support, min_count) or _automatic_count(miner, limit)
+    advice = "lower the maximum length, raise the minimum confidence"
+    candidates = within_limit(miner.candidates, count, len(data), limit, "itemsets or rules", advice)
+    notes = () if len(candidates) else (_what_would_work(miner, count, limit),)
+    if not significant:
+        table = miner.table(candidates.lattice, candidates.groups)
+        return Rules(table=table, significant=False, size=len(data), min_count=count, notes=notes)
+    items = np.setdiff1d(np.flatnonzero(data.counts >= count), codes_of(exclude, data.vocabulary))
+    found = _tested(miner, candidates, items, count, negative, alpha)
+    return replace(found, notes=notes or found.notes)
+
+
+def _check_options(
+    significant: bool, negative: bool, max_consequent: int, max_length: int | None, alpha: float
+) -> None:
+    if max_length is not None and whole("maximum length", max_length) < 2:
+        raise AssayError("a rule has two items or more, so the maximum length cannot be 1.")
+    if negative and not significant:
+        raise AssayError(
+            "negative rules are always tested: drop --all (significant=False), or drop --negative."
+        )
+    if max_consequent > 1 and significant:
+        raise AssayError(
+            "tested rules have one item on the right. For longer ones, add --all (significant=False)."
+        )
+    if share("alpha", alpha) in (0, 1):
+        raise AssayError("alpha must lie between 0 and 1, such as 0.05.")
+
+
+def _automatic_count(miner: Miner, limit: int) -> int:
+    """One basket in 1,000, but from 5 to 50; higher if that would give too many itemsets to test quickly."""
+    size, limit = len(miner.baskets), min(limit, _AUTOMATIC_ITEMSETS)
+    count = min(max(5, math.ceil(size / 1000)), 50, math.ceil(size / 3))
+    if attempt(miner.itemsets, count, limit) is not None:
+        return count
+    return lowest_count(miner.itemsets, count + 1, size, limit)[0]
+
+
+def _tested(
+    miner: Miner, candidates: Candidates, items: Ints, count: int, negative: bool, alpha: float
+) -> Rules:
+    space = Space(len(items), miner.max_length, miner.then is not None, kinds=1 + negative)
+    table, hidden = miner.shortlist(candidates, space, alpha)
+    notes = []
+    if negative:
+        table = pl.concat([table, miner.avoiding(items, space, alpha)])
+        if miner.baskets.columns is None and 1 not in np.diff(miner.strata.basket_sizes):
+            notes.append("No two basket sizes are one apart, so avoidance cannot be told from lack of room.")
+    if not len(table):
+        notes.append(
+            "Chance and basket size can explain them all. --all (significant=False) lists them untested."
+        )
+    size, tested = len(miner.baskets), len(candidates)
+    return Rules(
+        table=table,
+        significant=True,
+        size=size,
+        min_count=count,
+        tested=tested,
+        hidden=hidden,
+        notes=tuple(notes),
+    )
+
+
+def _what_would_work(miner: Miner, min_count: int, limit: int) -> str:
+    """Why no rule reaches the thresholds."""
+    unfloored = replace(miner, min_confidence=Fraction(0), max_consequent=1)
+    if (any_confidence := attempt(unfloored.candidates, min_count, limit)) is None:
+        return "No rule reaches the minimum confidence; lower it."
+    if len(any_confidence):
+        lattice = any_confidence.lattice
+        best = max(
+            (group.counts(lattice) / group.sides(lattice)[0].counts).max() for group in any_confidence.groups
+        )
+        return f"No rule reaches the minimum confidence; {math.floor(best * 1000) / 1000:g} gives something."
+    pairs = Request(
+        lambda count, limit: search(miner.scope, "all", Lengths(2, 2), count, limit, miner.n_jobs),
+        *(len(miner.baskets), min_count, limit, "pair", "", miner.n_jobs),
+    )
+    return f"No two items are together in {min_count:,} or more baskets. {pairs.what_would_work(min_count)}"

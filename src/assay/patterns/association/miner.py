@@ -1,0 +1,115 @@
+"""From baskets to a table of rules, by the classical route or the tested one."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from assay._runtime.arrays import Floats, Ints
+from assay._runtime.ragged import taken, transposed
+from assay.data.baskets import Baskets
+from assay.patterns.association.classical import Candidates, Group, confident_rules, expected_counts
+from assay.patterns.association.lattice import Lattice
+from assay.patterns.association.negative import aversions
+from assay.patterns.association.shortlist import adding
+from assay.patterns.association.significant import Space, significant_rules
+from assay.patterns.association.sizes import Strata
+from assay.patterns.association.table import rule_table
+from assay.patterns.budget import Budget
+from assay.patterns.frequent.scope import Scope
+from assay.patterns.frequent.search import search
+from assay.patterns.levels import Level, Levels
+from assay.patterns.records import Records
+from assay.patterns.thresholds import Lengths
+
+
+@dataclass(frozen=True)
+class Miner:
+    """One request for rules. The scope's required item, if it has one, is the consequent."""
+
+    baskets: Baskets
+    scope: Scope
+    min_confidence: Fraction
+    max_length: int
+    max_consequent: int
+    n_jobs: int | None
+
+    @cached_property
+    def strata(self) -> Strata:
+        return Strata(self.baskets, self.n_jobs)
+
+    @property
+    def then(self) -> int | None:
+        return int(self.scope.required[0]) if len(self.scope.required) else None
+
+    def itemsets(self, min_count: int, limit: int) -> Records:
+        return search(self.scope, "all", Lengths(1, self.max_length), min_count, limit, self.n_jobs)
+
+    def candidates(self, min_count: int, limit: int) -> Candidates:
+        """The rules over the thresholds. Raises OverBudget past `limit` itemsets, or as many rules."""
+        itemsets = self.itemsets(min_count, limit).expand(self.n_jobs)
+        if self.then is not None:
+            itemsets = self._with_antecedents(itemsets)
+        lattice = Lattice(itemsets, len(self.baskets), len(self.baskets.vocabulary))
+        return confident_rules(
+            lattice, self.min_confidence, self.max_consequent, self.then, Budget(limit), self.n_jobs
+        )
+
+    def table(self, lattice: Lattice, groups: list[Group], logs: Floats | None = None) -> pl.DataFrame:
+        """The rules of each group in turn."""
+        sides = [group.sides(lattice) for group in groups]
+        counts = np.concatenate([np.empty(0, np.int64), *(group.counts(lattice) for group in groups)])
+        sizes = np.diff(self.baskets.rows.offsets)
+        by_size = self.baskets.columns is None and sizes.min() < sizes.max()
+        expected = expected_counts(lattice, groups, self.strata) if by_size else None
+        both = Levels.of(left for left, _ in sides), Levels.of(right for _, right in sides)
+        return rule_table(
+            both, self.baskets.vocabulary, lattice.size, counts, expected, logs, n_jobs=self.n_jobs
+        )
+
+    def shortlist(self, candidates: Candidates, space: Space, alpha: float) -> tuple[pl.DataFrame, int]:
+        """The significant rules that each add something, strongest first, and how many others passed."""
+        lattice = candidates.lattice
+        passed = significant_rules(candidates, self.strata, space, alpha, self.n_jobs)
+        best = [_most_confident(lattice, group, logs) for group, logs in passed]
+        logs = np.concatenate([np.empty(0), *(logs for _, logs in best)])
+        table = self.table(lattice, [group for group, _ in best], logs)
+        unions = Levels.of(lattice.levels[sum(group.lengths)].where(group.unions) for group, _ in best)
+        # Rounding keeps the order of equal rules from turning on the last bit of a logarithm.
+        order = np.argsort(logs.round(6), kind="stable")
+        kept = adding(
+            taken(unions.ragged(), order), transposed(self.baskets.rows, len(self.baskets.vocabulary))
+        )
+        return table[order[kept]], sum(len(logs) for _, logs in passed) - int(kept.sum())
+
+    def avoiding(self, items: Ints, space: Space, alpha: float) -> pl.DataFrame:
+        """The significant negative rules among `items`, strongest first."""
+        found = aversions(self.baskets, items, self.then, self.strata, space, alpha)
+        left, right = (
+            Levels.of([Level(found.pairs[:, [n]], self.baskets.counts[found.pairs[:, n]])]) for n in (0, 1)
+        )
+        vocabulary, size = self.baskets.vocabulary, len(self.baskets)
+        table = rule_table(
+            (left, right), vocabulary, size, found.counts, found.expected, found.logs, negative=True
+        )
+        return table[np.argsort(found.logs.round(6), kind="stable")]
+
+    def _with_antecedents(self, itemsets: Levels) -> Levels:
+        """Add each itemset's antecedent, counted in all baskets."""
+        levels = list(itemsets.levels)
+        for place, (table, _) in enumerate(levels[1:]):
+            rest = table[table != self.then].reshape(len(table), -1)
+            counts = [self.strata.tally.in_all(rest[chunk]) for chunk in self.strata.chunks(len(rest), 1)]
+            levels[place] = Level(
+                np.vstack([levels[place].table, rest]), np.concatenate([levels[place].counts, *counts])
+            )
+        return Levels.of(levels)
+
+
+def _most_confident(lattice: Lattice, group: Group, logs: Floats) -> tuple[Group, Floats]:
+    """One rule for each itemset: the direction with the rarest antecedent."""
+    order = np.lexsort([lattice.levels[group.lengths[0]].counts[group.antecedents], group.unions])
+    first = order[np.diff(group.unions[order], prepend=-1) != 0]
+    return group.where(first), logs[first]

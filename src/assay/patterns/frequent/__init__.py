@@ -1,0 +1,1 @@
+"""Frequent itemsets: the search, its level-wise twin, and the result."""

@@ -1,0 +1,70 @@
+"""`itemsets`: frequent, closed, maximal and top-k itemsets."""
+
+from typing import Any
+
+from assay._runtime.errors import AssayError
+from assay.patterns.reading import as_baskets
+from assay.patterns.budget import DEFAULT_LIMIT
+from assay.patterns.frequent.apriori import Passes, apriori
+from assay.patterns.frequent.result import Itemsets
+from assay.patterns.frequent.scope import Items, scope_of
+from assay.patterns.frequent.search import KINDS, search
+from assay.patterns.selection import Answer, Request, choice
+from assay.patterns.thresholds import least_count, lengths_between, whole
+
+
+def itemsets(
+    baskets: Any,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    kind: str = "all",
+    *,
+    top: int | None = None,
+    min_length: int = 1,
+    max_length: int | None = None,
+    require: Items = (),
+    exclude: Items = (),
+    algorithm: str = "eclat",
+    limit: int = DEFAULT_LIMIT,
+    n_jobs: int | None = None,
+) -> Itemsets:
+    """The sets of items that occur together in at least `min_support` (a fraction) or `min_count` baskets.
+
+    `baskets` is a `Baskets`, or anything that `read_baskets` takes. `kind` is "all", "closed" (no superset
+    has the same count) or "maximal" (no superset is frequent). `top` keeps that many of the most frequent,
+    and needs no threshold; with neither, it is 100. Every itemset holds all of `require`, and the items in
+    `exclude` are treated as absent. `algorithm="apriori"` gives the same answer and keeps `candidates`.
+
+    A search that meets more than `limit` itemsets raises `TooManyPatternsError`.
+
+    >>> itemsets([["a", "b"], ["a", "b", "c"], ["a"]], min_count=2).ranked()["items"].to_list()
+    [['a'], ['b'], ['a', 'b']]
+    """
+    data = as_baskets(baskets)
+    count, lengths = least_count(len(data), min_support, min_count), lengths_between(min_length, max_length)
+    if choice("kind", kind, tuple(KINDS)) == "maximal" and count is None:
+        raise AssayError(
+            "which itemsets are maximal depends on the threshold: give a minimum support or count."
+        )
+    engine = apriori if choice("algorithm", algorithm, ("eclat", "apriori")) == "apriori" else search
+    scope = scope_of(data, require, exclude)
+    request = Request[Answer](
+        search=lambda count, limit: engine(scope, kind, lengths, count, limit, n_jobs),
+        size=len(data),
+        highest=scope.size if len(scope.required) else int(scope.counts.max()),
+        limit=whole("limit", limit),
+        noun="itemset",
+        advice="set a maximum length" + (", ask for closed itemsets" if kind == "all" else ""),
+        n_jobs=n_jobs,
+    )
+    chosen, found = request.select(
+        count, None if top is None else whole("top", top), monotone=kind != "maximal"
+    )
+    return Itemsets(
+        **chosen._asdict(),
+        size=len(data),
+        vocabulary=data.vocabulary,
+        kind=kind,
+        counted_candidates=found.candidates if isinstance(found, Passes) else None,
+        n_jobs=n_jobs,
+    )

@@ -1,0 +1,112 @@
+"""Patterns stored by length: one rectangular table of codes for each, which needs no offsets."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from assay._runtime.arrays import Int32s, Ints, Mask
+from assay._runtime.effort import run_sized
+from assay._runtime.ragged import Codes, Ragged, offsets_of
+
+_CELLS_PER_BLOCK = 1 << 19
+
+
+class Level(NamedTuple):
+    """The patterns of one length, a row each, and their counts."""
+
+    table: Codes
+    counts: Ints
+
+    @property
+    def length(self) -> int:
+        return int(self.table.shape[1])
+
+    def where(self, kept: Mask | Ints | Int32s) -> "Level":
+        rows = np.flatnonzero(kept) if kept.dtype == np.bool_ else kept
+        return Level(self.table.take(rows, axis=0), self.counts.take(rows))
+
+
+@dataclass(frozen=True)
+class Levels:
+    """Patterns of any lengths, shortest first. A pattern's number is its place in that order."""
+
+    levels: tuple[Level, ...]
+
+    @classmethod
+    def of(cls, levels: Iterable[Level]) -> "Levels":
+        return cls(tuple(level for level in levels if len(level.counts)))
+
+    def __len__(self) -> int:
+        return sum(len(level.counts) for level in self.levels)
+
+    def expand(self, n_jobs: int | None) -> "Levels":
+        """Levels are already spelled out; this lets them stand in for `Records`."""
+        return self
+
+    def counts(self) -> Ints:
+        return np.concatenate([np.empty(0, np.int64), *(level.counts for level in self.levels)])
+
+    def ragged(self) -> Ragged:
+        """All patterns as the rows of one array."""
+        shapes = np.array([level.table.shape for level in self.levels], np.int64).reshape(-1, 2)
+        cells = np.concatenate([np.empty(0, np.uint32), *(level.table.ravel() for level in self.levels)])
+        return Ragged(offsets_of(np.repeat(shapes[:, 1], shapes[:, 0])), cells)
+
+    def between(self, least: int, most: int) -> "Levels":
+        """The patterns with `least` to `most` items."""
+        return Levels.of(level for level in self.levels if least <= level.length <= most)
+
+    def where(self, kept: Mask) -> "Levels":
+        starts = offsets_of(np.array([len(level.counts) for level in self.levels], np.int64))
+        return Levels.of(level.where(kept[starts[n] : starts[n + 1]]) for n, level in enumerate(self.levels))
+
+    def top(self, size: int) -> "Levels":
+        """The `size` most frequent. Among equals the shorter go first, then the earlier in the vocabulary."""
+        counts = self.counts()
+        size = min(size, len(counts))
+        if not size:
+            return Levels(())
+        cut = np.partition(counts, -size)[-size]
+        room = size - int((counts > cut).sum())
+        kept = []
+        for level in self.levels:
+            tied = np.flatnonzero(level.counts == cut)
+            tied = tied[np.lexsort(level.table[tied].T[::-1])[:room]]
+            room -= len(tied)
+            best = level.where(np.concatenate([np.flatnonzero(level.counts > cut), tied]))
+            kept.append(best.where(np.lexsort(best.table.T[::-1])))
+        return Levels.of(kept)
+
+    def lists(self, vocabulary: pl.Series, n_jobs: int | None = None) -> pl.Series:
+        """Each pattern as a list of items."""
+        blocks = [block for level in self.levels for block in _blocks(level.table)]
+        cells = sum(block.size for block in blocks)
+        parts = run_sized(lambda table: named(table, vocabulary), blocks, cells, n_jobs)
+        return pl.concat(parts, rechunk=False) if parts else pl.Series(dtype=pl.List(vocabulary.dtype))
+
+
+def named(table: Codes, vocabulary: pl.Series) -> pl.Series:
+    """A table of codes as a column of lists of items."""
+    return vocabulary.gather(pl.Series(table.ravel())).reshape(table.shape).arr.to_list()
+
+
+def keyed(table: Codes) -> pl.DataFrame:
+    """A table of codes as a frame that joins with any other of its width."""
+    return pl.DataFrame({str(place): table[:, place] for place in range(table.shape[1])})
+
+
+def find_rows(wanted: Codes, table: Codes) -> Ints:
+    """For each wanted row, its place among the distinct rows of `table`, or -1."""
+    if not table.shape[1]:
+        return np.full(len(wanted), len(table) - 1)
+    left, right = keyed(wanted), keyed(table).with_row_index("place")
+    places = left.join(right, on=left.columns, how="left", maintain_order="left")["place"]
+    return places.cast(pl.Int64).fill_null(-1).to_numpy()
+
+
+def _blocks(table: Codes) -> list[Codes]:
+    rows = max(1, _CELLS_PER_BLOCK // table.shape[1])
+    return [table[start : start + rows] for start in range(0, len(table), rows)]

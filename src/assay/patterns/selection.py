@@ -1,0 +1,98 @@
+"""Which patterns a request asks for: those over a threshold, or the most frequent."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from assay._runtime.errors import AssayError, suggestion
+from assay._runtime.words import counted, quoted
+from assay.patterns.budget import DEFAULT_TOP, attempt, top_count, within_limit
+from assay.patterns.levels import Levels
+from assay.patterns.thresholds import count_in_words
+
+
+class Answer(Protocol):
+    """What a search returns: it knows its size before it is spelled out."""
+
+    def __len__(self) -> int: ...
+
+    def expand(self, n_jobs: int | None) -> Levels: ...
+
+
+Found = TypeVar("Found", bound=Answer)
+_TRIAL_LIMIT = 100_000
+
+
+class Selection(NamedTuple):
+    levels: Levels
+    min_count: int
+    top: int | None
+    complete: bool
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Request(Generic[Found]):
+    """A search over `size` baskets or sequences in which no pattern has a count above `highest`."""
+
+    search: Callable[[int, int], Found]
+    size: int
+    highest: int
+    limit: int
+    noun: str
+    advice: str
+    n_jobs: int | None
+
+    def select(
+        self, min_count: int | None, top: int | None, monotone: bool = True
+    ) -> tuple[Selection, Found]:
+        """Run the search. It is `monotone` if lowering the threshold only ever adds patterns."""
+        notes = []
+        if min_count is None and top is None:
+            top = DEFAULT_TOP
+            notes.append(f"No threshold was given, so these are the {top} most frequent at most.")
+        count = min_count or 1
+        count, found = self._enough_for(top, count) if top and monotone else (count, self._at(count))
+        levels, complete = found.expand(self.n_jobs), True
+        if not len(levels):
+            notes.append(self.what_would_work(count))
+        elif top:
+            counts, levels = levels.counts(), levels.top(top)
+            count = int(levels.counts().min()) if monotone else count
+            complete = int((counts >= count).sum()) == len(levels)
+            if tied := int((counts >= levels.counts().min()).sum()) - len(levels):
+                notes.append(f"Left out: {counted(tied, self.noun)} tied with the last.")
+        return Selection(levels, count, top, complete, tuple(notes)), found
+
+    def _at(self, min_count: int) -> Found:
+        return within_limit(self.search, min_count, self.size, self.limit, f"{self.noun}s", self.advice)
+
+    def _enough_for(self, top: int, floor: int) -> tuple[int, Found]:
+        """A count that admits the `top` most frequent, and its answer.
+
+        Brief trials usually find it. But a trial may spend its limit on patterns that it does not report.
+        """
+        count = self.highest
+        for limit in (min(self.limit, max(_TRIAL_LIMIT, 4 * top)), self.limit):
+            count = top_count(self.search, top, floor, count, limit)
+            found = self._at(count)
+            if len(found) >= top or count == floor:
+                break
+        return count, found
+
+    def what_would_work(self, min_count: int) -> str:
+        """A note for an empty answer at `min_count`."""
+        count = top_count(self.search, 1, 1, min(self.highest, min_count - 1), self.limit)
+        found = attempt(self.search, count, self.limit) if count < min_count else None
+        if not found:
+            return f"No lower threshold was found that gives any {self.noun} of the kind asked for."
+        best = int(found.expand(self.n_jobs).counts().max())
+        works = count_in_words(best, self.size)
+        return f"The highest support is {best:,}/{self.size:,}: {works} gives something."
+
+
+def choice(name: str, value: str, known: tuple[str, ...]) -> str:
+    """`value`, if it is one of `known`."""
+    if value not in known:
+        raise AssayError(f"there is no {name} {quoted(value)}. {suggestion(str(value), known)}")
+    return value

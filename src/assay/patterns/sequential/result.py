@@ -1,0 +1,143 @@
+"""The result of `sequences`, and the "A, then B" rules that follow from it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import polars as pl
+
+from assay._runtime.arrays import Ints
+from assay._runtime.ragged import Codes
+from assay._runtime.words import counted, rounded
+from assay.data.sequences import Sequences
+from assay.measures.rules import RuleCounts
+from assay.patterns.levels import Level, Levels, find_rows, named
+from assay.patterns.result import FrequentPatterns, PatternTable, grouped_digits, in_words, percents
+from assay.patterns.sequential.matches import find_matches
+from assay.patterns.sequential.windows import Windows
+from assay.patterns.thresholds import least_hits, share
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class SequentialPatterns(FrequentPatterns):
+    """Sequential patterns, with the columns `pattern` (a list of events), `count` and `support`."""
+
+    sequences: Sequences
+    windows: Windows
+    all_frequent: Callable[[], Levels]
+    unit: ClassVar[str] = "sequence"
+    column: ClassVar[str] = "pattern"
+    noun: ClassVar[str] = "pattern"
+
+    @property
+    def summary(self) -> str:
+        limits = self.windows.description
+        return f"{super().summary[:-1]}, with {limits}." if limits else super().summary
+
+    def matches(self, pattern: Iterable[Any]) -> pl.DataFrame:
+        """The sequences that hold `pattern` within the limits, and the positions of its events, from 1."""
+        return find_matches(self.sequences, self.windows, pattern)
+
+    def rules(self, min_confidence: float = 0) -> "SequentialRules":
+        """For each pattern of two events or more, the rule that its last event follows the others."""
+        floor = share("minimum confidence", min_confidence)
+        known = {level.length: level for level in self.all_frequent().levels}
+        parts = [part for level in self.levels.levels for part in _split(level, known)]
+        left, right = Levels.of(part[0] for part in parts), Levels.of(part[1] for part in parts)
+        counts = np.concatenate([np.empty(0, np.int64), *(part[2] for part in parts)])
+        measures = RuleCounts(
+            counts.astype(float), left.counts().astype(float), right.counts().astype(float), self.size
+        )
+        sides = {"antecedent": self._named(left), "consequent": self._named(right).list.first()}
+        scores = {name: getattr(measures, name)() for name in ("support", "confidence", "lift")}
+        table = pl.DataFrame({**sides, "count": counts, **scores}).filter(
+            counts >= least_hits(left.counts(), floor)
+        )
+        notes = () if len(table) else (_why_none(scores["confidence"].max(initial=0)),)
+        table = table.sort("lift", "confidence", "count", descending=True, maintain_order=True)
+        return SequentialRules(
+            table=table, size=self.size, min_count=self.min_count, complete=self.complete, notes=notes
+        )
+
+    def _named(self, levels: Levels) -> pl.Series:
+        parts = [_nested(level.table, self.vocabulary) for level in levels.levels]
+        return pl.concat(parts) if parts else pl.Series(dtype=pl.List(pl.List(self.vocabulary.dtype)))
+
+    def _worded(self) -> pl.Expr:
+        return events_in_words(pl.col("pattern"))
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class SequentialRules(PatternTable):
+    """Rules "antecedent, then consequent", by lift: the confidence over the consequent's support."""
+
+    table: pl.DataFrame
+    unit: ClassVar[str] = "sequence"
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def to_polars(self) -> pl.DataFrame:
+        return self.table.clone()
+
+    def ranked(self, top: int | None = None) -> pl.DataFrame:
+        return self.table.slice(0, top)
+
+    def readable(self, top: int) -> pl.DataFrame:
+        best = self.ranked(top)
+        return best.select(
+            first=events_in_words(pl.col("antecedent")),
+            then=in_words(pl.col("consequent")),
+            count=grouped_digits(best["count"]),
+            confidence=percents(best["confidence"]),
+            lift=pl.Series([rounded(lift) for lift in best["lift"]], dtype=pl.String),
+        )
+
+    @property
+    def summary(self) -> str:
+        return f"{counted(len(self), 'rule')} in {self._threshold()}."
+
+
+def events_in_words(pattern: pl.Expr) -> pl.Expr:
+    """A list of events as "a → b, c"."""
+    return pattern.list.eval(in_words(pl.element())).list.join(" → ")
+
+
+def _nested(table: Codes, vocabulary: pl.Series) -> pl.Series:
+    """Patterns of one length as lists of events."""
+    if not (table & 1).any():
+        return (
+            named(table.reshape(-1, 1) >> np.uint32(1), vocabulary)
+            .reshape((*table.shape, 1))
+            .cast(pl.List(pl.List(vocabulary.dtype)))
+        )
+    codes, rows = table.ravel(), np.repeat(np.arange(len(table)), table.shape[1])
+    cells = pl.DataFrame({"row": rows, "event": np.cumsum(~codes & 1), "item": vocabulary.gather(codes >> 1)})
+    events = cells.group_by("event", maintain_order=True).agg(pl.first("row"), "item")
+    return events.group_by("row", maintain_order=True).agg("item")["item"].alias("")
+
+
+def _split(level: Level, known: dict[int, Level]) -> list[tuple[Level, Level, Ints]]:
+    """Patterns cut before their last event, by the place of the cut: both sides, and the whole's counts."""
+    cuts = level.length - 1 - np.argmin(level.table[:, ::-1] & 1, axis=1)
+    parts = []
+    for cut in np.unique(cuts[cuts > 0]):
+        table, counts = level.where(cuts == cut)
+        left, right = (known[side.shape[1]] for side in (table[:, :cut], table[:, cut:]))
+        parts.append(
+            (
+                left.where(find_rows(table[:, :cut], left.table)),
+                right.where(find_rows(table[:, cut:], right.table)),
+                counts,
+            )
+        )
+    return parts
+
+
+def _why_none(best_confidence: float) -> str:
+    if best_confidence:
+        return (
+            f"No rule reaches the minimum confidence; {int(best_confidence * 1000) / 1000:g} gives something."
+        )
+    return "No pattern has two events; lower the minimum support or count."

@@ -1,0 +1,131 @@
+"""A table's rows as baskets. The items are the names of one-hot columns, or else conditions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from assay._runtime.arrays import Floats
+from assay._runtime.errors import AssayError
+from assay._runtime.ragged import Codes, Ragged, offsets_of, transposed
+from assay._runtime.words import listed, quoted
+from assay.conditions.condition import Condition
+from assay.conditions.rule import Rule
+from assay.data.baskets import Baskets
+from assay.data.column import Column, Kind
+from assay.data.names import as_names
+from assay.data.table import Table
+from assay.io.baskets_long import table_notes
+from assay.io.options import ReadOptions
+from assay.io.reader import load_table
+from assay.splits.bins import MISSING, Binning
+from assay.splits.tally import Tally
+
+_BINS = 4
+_BOUGHT = {"1", "1.0", "true", "t", "yes", "y", "x"}
+_NOT_BOUGHT = {"0", "0.0", "false", "f", "no", "n"}
+_ONE_HOT_SHARE = 0.9
+
+
+class _Items(NamedTuple):
+    """The items of one column, and the rows that hold each."""
+
+    names: list[str]
+    holders: list[Codes]
+
+
+def table_baskets(source: Any, layout: str, ignore: str | Sequence[str], options: ReadOptions) -> Baskets:
+    """A basket for each row. Identifiers and free text make no items, and nor does a missing value."""
+    table = load_table(source, options)
+    ignored = {table.name_of(name) for name in as_names(ignore)}
+    offered = [column for column in table.schema if column.name not in ignored]
+    columns = [column for column in offered if column.kind not in (Kind.IDENTIFIER, Kind.TEXT)]
+    if not columns:
+        raise AssayError(
+            f"no column of {table.source} gives items. If each line is a basket, give --layout lines."
+        )
+    marks = [_is_mark(table.frame[column.name]) for column in columns]
+    one_hot = layout == "one-hot" or (layout == "auto" and sum(marks) >= _ONE_HOT_SHARE * len(marks))
+    as_marks = [
+        one_hot and (mark or (layout == "one-hot" and column.kind == Kind.NUMERIC))
+        for column, mark in zip(columns, marks, strict=True)
+    ]
+    parts = [
+        _bought(table.frame[column.name]) if mark else _conditions(column, table)
+        for column, mark in zip(columns, as_marks, strict=True)
+    ]
+    notes = [*table_notes(table, [column.name for column in columns]), *_notes(offered, one_hot)]
+    return replace(_assembled(parts, table.frame.height, one_hot), notes=tuple(notes))
+
+
+def _is_mark(values: pl.Series) -> bool:
+    """Whether a column says only whether something was bought."""
+    if values.head(100).n_unique() > 4 or values.dtype.is_temporal():
+        return False
+    return {str(value).lower() for value in values.drop_nulls().unique()} <= _BOUGHT | _NOT_BOUGHT
+
+
+def _bought(values: pl.Series) -> _Items:
+    as_text = not (values.dtype.is_numeric() or values.dtype == pl.Boolean)
+    held = (
+        values.cast(pl.String).str.to_lowercase().is_in(_BOUGHT)
+        if as_text
+        else values.cast(pl.Float64).fill_nan(0) > 0
+    )
+    return _Items([values.name], [held.arg_true().to_numpy()])
+
+
+def _conditions(column: Column, table: Table) -> _Items:
+    values = column.encode(table.frame[column.name])
+    if column.continuous:
+        binning = Binning.of(column, Tally.of(values), _BINS)
+        names = [str(_bin_rule(binning, place)) for place in range(len(binning.sizes))]
+        codes = binning.codes(values)
+        return _Items(names, _holders(np.where(codes == MISSING, np.nan, codes), len(names)))
+    return _Items(
+        [str(Condition(column, "in", (level,))) for level in column.levels],
+        _holders(values, len(column.levels)),
+    )
+
+
+def _bin_rule(binning: Binning, place: int) -> Rule:
+    column, cuts = binning.column, binning.cuts
+    if not np.isnan(binning.sole[place]):
+        return Rule((Condition(column, "in", (column.to_value(binning.sole[place]),)),))
+    above = [Condition(column, ">", (column.to_value(cut),)) for cut in cuts[:place][-1:]]
+    up_to = [Condition(column, "<=", (column.to_value(cut),)) for cut in cuts[place : place + 1]]
+    return Rule((*above, *up_to) or (Condition(column, "present"),))
+
+
+def _holders(codes: Floats, items: int) -> list[Codes]:
+    known = codes >= 0
+    rows = transposed(Ragged(offsets_of(known), codes[known].astype(np.uint32)), items)
+    return np.split(rows.cells, rows.offsets[1:-1]) if items else []
+
+
+def _assembled(parts: list[_Items], size: int, one_hot: bool) -> Baskets:
+    holders = [rows for part in parts for rows in part.holders]
+    cells = np.concatenate([np.empty(0, np.uint32), *holders])
+    by_item = Ragged(offsets_of(np.array([len(rows) for rows in holders], np.int64)), cells)
+    names = pl.Series([name for part in parts for name in part.names], dtype=pl.String)
+    baskets = Baskets.from_codes(transposed(by_item, size), names)
+    column_of = {name: number for number, part in enumerate(parts) for name in part.names}
+    return (
+        baskets
+        if one_hot
+        else replace(baskets, columns=np.array([column_of[name] for name in baskets.vocabulary]))
+    )
+
+
+def _notes(offered: list[Column], one_hot: bool) -> Iterator[str]:
+    if one_hot:
+        yield "Read each column as an item; --layout table reads each value as one."
+    else:
+        yield (
+            "Read each row as a basket of conditions. If a row is one purchase, name its --basket and --item "
+            "columns; if it is a list of items, give --layout lines."
+        )
+    if unused := [column.name for column in offered if column.kind in (Kind.IDENTIFIER, Kind.TEXT)]:
+        yield f"Left out {listed(map(quoted, unused))}: identifiers and free text make no items."
