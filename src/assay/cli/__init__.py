@@ -9,7 +9,7 @@ import typer
 
 from assay._runtime.errors import AssayError
 from assay._runtime.version import __version__
-from assay.cli import convert, mine, profile
+from assay.cli import convert, itemsets, mine, profile, rules, sequences
 from assay.cli.terminal import note, reporting
 
 app = typer.Typer(
@@ -21,6 +21,9 @@ app = typer.Typer(
 app.command("mine")(mine.mine)
 app.command("profile")(profile.profile)
 app.command("convert")(convert.convert)
+app.command("itemsets")(itemsets.itemsets)
+app.command("rules")(rules.rules)
+app.command("sequences")(sequences.sequences)
 
 
 @app.callback(invoke_without_command=True)

@@ -144,6 +144,7 @@ def _without_blank_lines(rows: Ragged, filled: Mask) -> Ragged:
 
 def _notes(skipped: list[Record], blank: int) -> Iterator[str]:
     if first := next((" ".join(record).strip() for record in skipped if any(record)), None):
-        yield f"Skipped {counted(len(skipped), 'line')} at the top, from {quoted(first)}; --header-row 0 keeps them."
+        lines = counted(len(skipped), "line")
+        yield f"Skipped {lines} at the top, from {quoted(first)}; --header-row 0 skips none."
     if blank:
         yield f"Skipped {counted(blank, 'blank line')}."

@@ -67,6 +67,6 @@ def _returns(table: Table, names: list[str]) -> Iterator[str]:
             negative = int((table.frame[column.name] < 0).sum())
             if 0 < negative < table.frame.height / 4:
                 yield (
-                    f"{quoted(column.name)} is negative in {counted(negative, 'row')}. If those are returns or "
-                    f"cancellations, leave them out with --where '{quoted(column.name)} > 0'."
+                    f"{quoted(column.name)} is negative in {counted(negative, 'row')}. If those are returns "
+                    f"or cancellations, leave them out with --where '{quoted(column.name)} > 0'."
                 )

@@ -1,17 +1,28 @@
 """What itemsets, rules and sequential patterns have in common: a table, a summary and notes."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
 
-from assay._runtime.words import counted, percent
+from assay._runtime.words import counted, percent, printable, rounded
+from assay.io.text import Location
+from assay.io.write import write_text
+from assay.patterns.files import patterns_json, write_patterns
 from assay.patterns.levels import Levels
 
 _ROWS_SHOWN = 10
+_SPELLINGS: dict[str, Callable[[Any], str]] = {
+    "count": "{:,}".format,
+    "support": percent,
+    "confidence": percent,
+    "expected": lambda count: f"{count:,.{int(count < 99.95)}f}",
+    "p_adjusted": lambda p: f"{p:.1g}" if p > 1e-99 else "<1e-99",
+}
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -26,6 +37,7 @@ class PatternTable(ABC):
     complete: bool = True
     notes: tuple[str, ...] = ()
     unit: ClassVar[str] = "basket"
+    noun: ClassVar[str]
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -47,6 +59,18 @@ class PatternTable(ABC):
     def summary(self) -> str:
         """One sentence on what was found."""
 
+    def to_json(self) -> str:
+        """The summary, the thresholds and every row, best first. An infinite number becomes null."""
+        facts = {"summary": self.summary, f"{self.unit}s": self.size, "min_count": self.min_count}
+        return patterns_json({**facts, **self._facts(), "notes": self.notes}, f"{self.noun}s", self.ranked())
+
+    def save(self, path: Location) -> None:
+        """Write every row, best first: as JSON, or in any format of `assay.write`, by the path's ending."""
+        if str(path).lower().endswith(".json"):
+            write_text(path, self.to_json())
+        else:
+            write_patterns(self.ranked(), path)
+
     def __repr__(self) -> str:
         table = self.readable(_ROWS_SHOWN)
         with pl.Config(
@@ -56,7 +80,12 @@ class PatternTable(ABC):
             tbl_rows=-1,
             tbl_cols=-1,
         ):
-            return "\n".join([self.summary, *([str(table)] if len(self) else []), *self._footnotes()])
+            return "\n".join(
+                map(
+                    printable,
+                    [self.summary, *(str(table).split("\n") if len(self) else []), *self._footnotes()],
+                )
+            )
 
     def _repr_html_(self) -> str:
         table = self.readable(_ROWS_SHOWN)
@@ -66,6 +95,9 @@ class PatternTable(ABC):
         return f"<p>{escape(self.summary)}</p>{body}" + "".join(
             f"<p>{escape(note)}</p>" for note in self._footnotes()
         )
+
+    def _facts(self) -> dict[str, object]:
+        return {"complete": self.complete}
 
     def _footnotes(self) -> list[str]:
         rest = len(self) - _ROWS_SHOWN
@@ -77,6 +109,26 @@ class PatternTable(ABC):
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class HeldTable(PatternTable):
+    """A result that holds its whole table, by default in its best order."""
+
+    table: pl.DataFrame
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def to_polars(self) -> pl.DataFrame:
+        return self.table.clone()
+
+    def ranked(self, top: int | None = None) -> pl.DataFrame:
+        return self.table.slice(0, top)
+
+    @property
+    def summary(self) -> str:
+        return f"{counted(len(self), self.noun)} in {self._threshold()}."
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class FrequentPatterns(PatternTable):
     """Patterns ranked by count. `levels` holds their codes; items are named only for a table."""
 
@@ -85,7 +137,6 @@ class FrequentPatterns(PatternTable):
     kind: str
     top: int | None = None
     column: ClassVar[str]
-    noun: ClassVar[str]
 
     @abstractmethod
     def _named(self, levels: Levels) -> pl.Series: ...
@@ -106,9 +157,7 @@ class FrequentPatterns(PatternTable):
 
     def readable(self, top: int) -> pl.DataFrame:
         best = self.ranked(top)
-        return best.select(
-            self._worded(), count=grouped_digits(best["count"]), support=percents(best["support"])
-        )
+        return best.select(self._worded(), *spelled(best, "count", "support"))
 
     @property
     def summary(self) -> str:
@@ -129,9 +178,10 @@ def in_words(items: pl.Expr) -> pl.Expr:
     return items.cast(pl.List(pl.String)).list.join(", ")
 
 
-def grouped_digits(counts: pl.Series) -> pl.Series:
-    return pl.Series([f"{count:,}" for count in counts], dtype=pl.String)
-
-
-def percents(shares: pl.Series) -> pl.Series:
-    return pl.Series([percent(share) for share in shares], dtype=pl.String)
+def spelled(table: pl.DataFrame, *names: str) -> list[pl.Series]:
+    """Columns of measures as text."""
+    cells = {
+        name: ["" if value is None else _SPELLINGS.get(name, rounded)(value) for value in table[name]]
+        for name in names
+    }
+    return [pl.Series(name, cells[name], pl.String) for name in names]

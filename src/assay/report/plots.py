@@ -10,10 +10,12 @@ from assay._runtime.words import figure, short
 from assay.conditions import Findings
 from assay.conditions.condition import spell
 from assay.discover.process import Discovery
+from assay.patterns.result import PatternTable
 from assay.quality.profile import Profile
 from assay.quality.summary import Summary
+from assay.report.palette import INK, LOWERS, RAISES
+from assay.report.pattern_charts import patterns_chart
 
-RAISES, LOWERS, INK = "#c2410c", "#1d6fa5", "#1c2530"
 _MOST_PANELS = 48
 
 
@@ -21,6 +23,9 @@ _MOST_PANELS = 48
 def plot(result: object) -> Any:
     """An Altair chart of a result. It shows in a notebook, and `.save("name.png")` writes it."""
     raise AssayError(f"assay.plot draws assay's own results, not a {type(result).__name__}.")
+
+
+plot.register(PatternTable, patterns_chart)
 
 
 @plot.register

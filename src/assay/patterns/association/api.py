@@ -11,7 +11,6 @@ import polars as pl
 from assay._runtime.arrays import Ints
 from assay._runtime.errors import AssayError
 from assay.data.baskets import Item
-from assay.patterns.reading import as_baskets
 from assay.patterns.association.classical import Candidates
 from assay.patterns.association.miner import Miner
 from assay.patterns.association.result import Rules
@@ -19,6 +18,7 @@ from assay.patterns.association.significant import Space
 from assay.patterns.budget import DEFAULT_LIMIT, attempt, lowest_count, within_limit
 from assay.patterns.frequent.scope import Items, codes_of, scope_of
 from assay.patterns.frequent.search import search
+from assay.patterns.reading import as_baskets
 from assay.patterns.selection import Request
 from assay.patterns.thresholds import UNLIMITED, Lengths, least_count, share, whole
 
@@ -29,7 +29,7 @@ _AUTOMATIC_ITEMSETS = 200_000
 def rules(
     baskets: Any,
     min_support: float | None = None,
-    min_count: int | None = None,
+    min_count: float | None = None,
     min_confidence: float | None = None,
     significant: bool = True,
     *,

@@ -2,37 +2,41 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import ClassVar
 
 import polars as pl
 
-from assay._runtime.words import counted, rounded
+from assay._runtime.words import counted
 from assay.data.baskets import Item
-from assay.patterns.result import PatternTable, grouped_digits, in_words, percents
+from assay.io.text import Location
+from assay.patterns.association.table import read_rule_table
+from assay.patterns.result import HeldTable, in_words, spelled
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Rules(PatternTable):
+class Rules(HeldTable):
     """Rules "antecedent → consequent". Significant ones are in order of evidence, the negative ones last.
 
     `tested` rules were tested, `hidden` of them passed but added nothing to those above. A negative rule
     says that the consequent is rare with the antecedent; its measures are still those of the two together.
     """
 
-    table: pl.DataFrame
     significant: bool
     tested: int = 0
     hidden: int = 0
+    noun: ClassVar[str] = "rule"
 
-    def __len__(self) -> int:
-        return len(self.table)
-
-    def to_polars(self) -> pl.DataFrame:
-        return self.table.clone()
+    @classmethod
+    def load(cls, path: Location) -> "Rules":
+        """The rules that `save` or `assay rules -o` wrote as a table. Items come back as text."""
+        table, size = read_rule_table(path)
+        least = int(table.filter(~pl.col("negative"))["count"].to_numpy().min(initial=size))
+        return cls(table=table, size=size, min_count=least, significant=not table["p_adjusted"].has_nulls())
 
     def ranked(self, top: int | None = None) -> pl.DataFrame:
         """Significant rules by evidence; others by lift, then confidence, then count."""
         if self.significant:
-            return self.table.slice(0, top)
+            return super().ranked(top)
         keys = ["lift", "confidence", "count"]
         order = (
             self.table.lazy().select(keys).with_row_index().sort(keys, descending=True, maintain_order=True)
@@ -40,12 +44,19 @@ class Rules(PatternTable):
         return self.table[order.slice(0, top).collect()["index"]]
 
     def readable(self, top: int) -> pl.DataFrame:
-        return readable_rules(self.ranked(top))
+        best, tested = self.ranked(top), ["p_adjusted"] * self.significant
+        sign = pl.when("negative").then(pl.lit("rarely ")).otherwise(pl.lit(""))
+        sides = (
+            in_words(pl.col("antecedent")).alias("if"),
+            (sign + in_words(pl.col("consequent"))).alias("then"),
+        )
+        measures = spelled(best, "count", "expected", "confidence", "lift", *tested)
+        return best.select(*sides, *measures).rename({"p_adjusted": "p"}, strict=False)
 
     @property
     def summary(self) -> str:
         if not self.significant:
-            return f"{counted(len(self), 'rule')} in {self._threshold()}."
+            return super().summary
         found = counted(len(self), "significant rule") if len(self) else "No significant rule"
         if not self.tested:
             return f"{found} in {counted(self.size, self.unit)}."
@@ -72,21 +83,10 @@ class Rules(PatternTable):
         )
         return best.select("item", "confidence", "lift", "count", "antecedent", "consequent").slice(0, top)
 
-
-def readable_rules(rules: pl.DataFrame) -> pl.DataFrame:
-    """Rows of a table of rules, with every cell as text."""
-    columns: dict[str, pl.Expr | pl.Series] = {
-        "if": in_words(pl.col("antecedent")),
-        "then": pl.when("negative").then(pl.lit("rarely ")).otherwise(pl.lit(""))
-        + in_words(pl.col("consequent")),
-        "count": grouped_digits(rules["count"]),
-        "expected": pl.Series(
-            [f"{count:,.1f}" if count < 99.95 else f"{count:,.0f}" for count in rules["expected"]],
-            dtype=pl.String,
-        ),
-        "confidence": percents(rules["confidence"]),
-        "lift": pl.Series([rounded(lift) for lift in rules["lift"]], dtype=pl.String),
-    }
-    if rules["p_adjusted"].null_count() < len(rules):
-        columns["p"] = pl.Series([f"{p:.1g}" if p > 1e-99 else "<1e-99" for p in rules["p_adjusted"]])
-    return rules.select(**columns)
+    def _facts(self) -> dict[str, object]:
+        return {
+            **super()._facts(),
+            "significant": self.significant,
+            "tested": self.tested,
+            "hidden": self.hidden,
+        }

@@ -3,12 +3,12 @@
 from typing import Any
 
 from assay._runtime.errors import AssayError
-from assay.patterns.reading import as_baskets
 from assay.patterns.budget import DEFAULT_LIMIT
 from assay.patterns.frequent.apriori import Passes, apriori
 from assay.patterns.frequent.result import Itemsets
 from assay.patterns.frequent.scope import Items, scope_of
 from assay.patterns.frequent.search import KINDS, search
+from assay.patterns.reading import as_baskets
 from assay.patterns.selection import Answer, Request, choice
 from assay.patterns.thresholds import least_count, lengths_between, whole
 
@@ -16,7 +16,7 @@ from assay.patterns.thresholds import least_count, lengths_between, whole
 def itemsets(
     baskets: Any,
     min_support: float | None = None,
-    min_count: int | None = None,
+    min_count: float | None = None,
     kind: str = "all",
     *,
     top: int | None = None,

@@ -17,7 +17,7 @@ from assay.patterns.thresholds import Lengths, least_count, lengths_between, who
 def sequences(
     seqs: Any,
     min_support: float | None = None,
-    min_count: int | None = None,
+    min_count: float | None = None,
     max_gap: Distance = None,
     *,
     max_span: Distance = None,

@@ -1,7 +1,8 @@
 """Where a pattern occurs: in each sequence, the match that ends first."""
 
 from collections.abc import Iterable
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
@@ -9,9 +10,33 @@ import polars as pl
 from assay._runtime.arrays import Ints
 from assay._runtime.errors import AssayError
 from assay._runtime.ragged import owners
+from assay._runtime.words import counted
 from assay.data.sequences import Sequences
 from assay.patterns.frequent.scope import codes_of
-from assay.patterns.sequential.windows import Windows
+from assay.patterns.result import HeldTable, in_words
+from assay.patterns.sequential.windows import Distance, Windows, windows_of
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Matches(HeldTable):
+    """The sequences that hold one pattern, as a result to print or save."""
+
+    unit: ClassVar[str] = "sequence"
+    noun: ClassVar[str] = "result"
+
+    @classmethod
+    def of(
+        cls, sequences: Sequences, pattern: Iterable[Any], max_gap: Distance, max_span: Distance
+    ) -> "Matches":
+        table = find_matches(sequences, windows_of(sequences, max_gap, max_span), pattern)
+        return cls(table=table, size=len(sequences), min_count=0)
+
+    @property
+    def summary(self) -> str:
+        return f"The pattern is in {len(self):,} of {counted(self.size, self.unit)}."
+
+    def readable(self, top: int) -> pl.DataFrame:
+        return self.ranked(top).select(pl.col("sequence").cast(pl.String), in_words(pl.col("positions")))
 
 
 def find_matches(sequences: Sequences, windows: Windows, pattern: Iterable[Any]) -> pl.DataFrame:

@@ -9,11 +9,10 @@ import polars as pl
 
 from assay._runtime.arrays import Ints
 from assay._runtime.ragged import Codes
-from assay._runtime.words import counted, rounded
 from assay.data.sequences import Sequences
 from assay.measures.rules import RuleCounts
 from assay.patterns.levels import Level, Levels, find_rows, named
-from assay.patterns.result import FrequentPatterns, PatternTable, grouped_digits, in_words, percents
+from assay.patterns.result import FrequentPatterns, HeldTable, in_words, spelled
 from assay.patterns.sequential.matches import find_matches
 from assay.patterns.sequential.windows import Windows
 from assay.patterns.thresholds import least_hits, share
@@ -46,15 +45,14 @@ class SequentialPatterns(FrequentPatterns):
         parts = [part for level in self.levels.levels for part in _split(level, known)]
         left, right = Levels.of(part[0] for part in parts), Levels.of(part[1] for part in parts)
         counts = np.concatenate([np.empty(0, np.int64), *(part[2] for part in parts)])
-        measures = RuleCounts(
-            counts.astype(float), left.counts().astype(float), right.counts().astype(float), self.size
-        )
         sides = {"antecedent": self._named(left), "consequent": self._named(right).list.first()}
-        scores = {name: getattr(measures, name)() for name in ("support", "confidence", "lift")}
-        table = pl.DataFrame({**sides, "count": counts, **scores}).filter(
-            counts >= least_hits(left.counts(), floor)
+        measures = RuleCounts(
+            pl.col("count"), pl.lit(pl.Series(left.counts())), pl.lit(pl.Series(right.counts())), self.size
         )
-        notes = () if len(table) else (_why_none(scores["confidence"].max(initial=0)),)
+        scores = {name: getattr(measures, name)() for name in ("support", "confidence", "lift")}
+        every = pl.DataFrame({**sides, "count": counts}).with_columns(**scores)
+        table = every.filter(counts >= least_hits(left.counts(), floor))
+        notes = () if len(table) else (_why_none(every["confidence"].to_numpy().max(initial=0)),)
         table = table.sort("lift", "confidence", "count", descending=True, maintain_order=True)
         return SequentialRules(
             table=table, size=self.size, min_count=self.min_count, complete=self.complete, notes=notes
@@ -69,34 +67,19 @@ class SequentialPatterns(FrequentPatterns):
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class SequentialRules(PatternTable):
+class SequentialRules(HeldTable):
     """Rules "antecedent, then consequent", by lift: the confidence over the consequent's support."""
 
-    table: pl.DataFrame
     unit: ClassVar[str] = "sequence"
-
-    def __len__(self) -> int:
-        return len(self.table)
-
-    def to_polars(self) -> pl.DataFrame:
-        return self.table.clone()
-
-    def ranked(self, top: int | None = None) -> pl.DataFrame:
-        return self.table.slice(0, top)
+    noun: ClassVar[str] = "rule"
 
     def readable(self, top: int) -> pl.DataFrame:
         best = self.ranked(top)
-        return best.select(
-            first=events_in_words(pl.col("antecedent")),
-            then=in_words(pl.col("consequent")),
-            count=grouped_digits(best["count"]),
-            confidence=percents(best["confidence"]),
-            lift=pl.Series([rounded(lift) for lift in best["lift"]], dtype=pl.String),
+        sides = (
+            events_in_words(pl.col("antecedent")).alias("first"),
+            in_words(pl.col("consequent")).alias("then"),
         )
-
-    @property
-    def summary(self) -> str:
-        return f"{counted(len(self), 'rule')} in {self._threshold()}."
+        return best.select(*sides, *spelled(best, "count", "confidence", "lift"))
 
 
 def events_in_words(pattern: pl.Expr) -> pl.Expr:
