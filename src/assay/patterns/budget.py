@@ -6,7 +6,7 @@ The limit counts patterns, not seconds, so a search that finishes on one machine
 import math
 import threading
 from collections.abc import Callable, Sized
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from assay._runtime.errors import AssayError
 from assay._runtime.words import percent
@@ -18,8 +18,6 @@ Search = Callable[[int, int], Found]
 
 DEFAULT_LIMIT = 10_000_000
 DEFAULT_TOP = 100
-# A trial takes time in proportion to its patterns and their counts.
-_TRIAL_MATCHES = 100_000_000
 _CELLS_PER_PATTERN = 16
 
 
@@ -56,28 +54,33 @@ class Budget:
             self._left = -math.inf
 
 
-def within_limit(
-    search: Search[Found], min_count: int, size: int, limit: int, things: str, advice: str
-) -> Found:
+class Refusal(NamedTuple):
+    """How to tell of a search over `size` baskets or sequences that exceeds its limit.
+
+    A trial takes time in proportion to its patterns and their counts; `effort` caps that product.
+    """
+
+    size: int
+    things: str
+    advice: str
+    effort: int = 2_000_000_000
+
+
+def within_limit(search: Search[Found], min_count: int, limit: int, refusal: Refusal) -> Found:
     """The whole answer at `min_count`, or an error that names a threshold which works."""
-    if (found := attempt(search, min_count, limit)) is None:
-        raise _refusal(search, min_count, size, limit, things, advice)
-    return found
-
-
-def _refusal(
-    search: Search[Found], min_count: int, size: int, limit: int, things: str, advice: str
-) -> TooManyPatternsError:
-    problem = f"stopped at the limit of {limit:,} {things}: {count_in_words(min_count, size)} is too low."
+    if (found := attempt(search, min_count, limit)) is not None:
+        return found
+    size, things, advice, effort = refusal
 
     def briefly(count: int, limit: int) -> Found:
-        return search(count, min(limit, max(_TRIAL_MATCHES // count, 10_000)))
+        return search(count, min(limit, max(effort // count, 2000)))
 
+    problem = f"stopped at the limit of {limit:,} {things}: {count_in_words(min_count, size)} is too low."
     count, found = lowest_count(briefly, min_count + 1, size, min(limit, 1_000_000))
     if found is None:
-        return TooManyPatternsError(f"{problem} No higher one helps; {advice}, or raise the limit.")
+        raise TooManyPatternsError(f"{problem} No higher one helps; {advice}, or raise the limit.")
     works = f"A minimum count of {count:,} (support {percent(count / size)}) gives {len(found):,}"
-    return TooManyPatternsError(f"{problem} {works}. You can also {advice}, or raise the limit.", count)
+    raise TooManyPatternsError(f"{problem} {works}. You can also {advice}, or raise the limit.", count)
 
 
 def lowest_count(search: Search[Found], low: int, high: int, limit: int) -> tuple[int, Found | None]:

@@ -7,10 +7,12 @@ from typing import Any
 
 import polars as pl
 
+from assay._runtime.blocks import run_blocks
 from assay.data import markers
 from assay.io.text import Location, suffix_of
 from assay.io.write import json_text, table_writer, whole_file, write
 
+_ROWS_AT_ONCE = 100_000
 _WITH_LISTS = (".parquet", ".arrow", ".jsonl")
 _NEEDS_QUOTES = r'[,"→\[]|^\s|\s$|^$'
 _EVENT = re.compile(r'((?:"[^"]*"|(?!->|→).)+)(?:->|→)?')
@@ -23,7 +25,10 @@ def write_patterns(table: pl.DataFrame, path: Location) -> None:
         with whole_file(path) as scratch:
             table_writer(path)(table, scratch)
     else:
-        write(pl.DataFrame([_as_text(cells) if cells.dtype == pl.List else cells for cells in table]), path)
+        # In slices, since joining copies every item.
+        parts = [*table.iter_slices(_ROWS_AT_ONCE)] or [table]
+        flat = run_blocks(lambda part: pl.DataFrame([_as_text(cells) for cells in part]), parts)
+        write(pl.concat(flat), path)
 
 
 def patterns_json(facts: dict[str, Any], name: str, table: pl.DataFrame) -> str:
@@ -47,6 +52,8 @@ def events_of(text: str) -> list[list[str]]:
 
 
 def _as_text(cells: pl.Series) -> pl.Series:
+    if cells.dtype != pl.List:
+        return cells
     is_nested = cells.dtype.inner == pl.List  # type: ignore[attr-defined]
     items = (cells.explode() if is_nested else cells).explode().unique().drop_nulls().cast(pl.String)
     # A reader would take the cell of a lone item such as "NA" for a missing value.

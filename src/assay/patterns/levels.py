@@ -59,9 +59,13 @@ class Levels:
         """The patterns with `least` to `most` items."""
         return Levels.of(level for level in self.levels if least <= level.length <= most)
 
-    def where(self, kept: Mask) -> "Levels":
+    def at(self, numbers: Ints) -> "Levels":
+        """The patterns with these numbers, which must rise."""
         starts = offsets_of(np.array([len(level.counts) for level in self.levels], np.int64))
-        return Levels.of(level.where(kept[starts[n] : starts[n + 1]]) for n, level in enumerate(self.levels))
+        parts = np.split(numbers, np.searchsorted(numbers, starts[1:]))
+        return Levels.of(
+            level.where(rows - start) for level, rows, start in zip(self.levels, parts, starts, strict=False)
+        )
 
     def top(self, size: int) -> "Levels":
         """The `size` most frequent. Among equals the shorter go first, then the earlier in the vocabulary."""

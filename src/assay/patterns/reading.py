@@ -13,7 +13,7 @@ from assay._runtime.errors import AssayError, suggestion
 from assay._runtime.ragged import Ragged, offsets_of
 from assay._runtime.words import quoted
 from assay.data.baskets import Baskets
-from assay.io.baskets_lines import read_lines, rereadable
+from assay.io.baskets_lines import Lines, read_lines, rereadable
 from assay.io.options import ReadOptions
 
 LAYOUTS = ("auto", "lines", "one-hot", "table")
@@ -70,12 +70,22 @@ def load_baskets(
         selects = bool(ignore or options.where or options.columns or options.query)
         if layout == "lines" or (layout == "auto" and not selects):
             if lines := read_lines(again, options, certain=layout == "lines"):
-                return _checked(replace(Baskets.from_codes(lines.rows, lines.words), notes=lines.notes))
+                return _from_lines(lines)
             if layout == "lines":
                 raise AssayError("only text files and workbooks can hold a basket on each line.")
         from assay.patterns.table_items import table_baskets
 
         return _checked(table_baskets(again, layout, ignore, options))
+
+
+def _from_lines(lines: Lines) -> Baskets:
+    baskets = _checked(Baskets.from_codes(lines.rows, lines.words))
+    first = baskets.rows.cells[: baskets.rows.offsets[1]]
+    unique = baskets.counts == 1
+    if unique[first].all() and unique.sum() - len(first) < 0.2 * len(baskets) and len(baskets) > 5:
+        doubt = "The first basket shares no item with any other. If it is a header, give --header-row 1."
+        return replace(baskets, notes=(*lines.notes, doubt))
+    return replace(baskets, notes=lines.notes)
 
 
 def _from_memory(source: Any, layout: str) -> Baskets | None:

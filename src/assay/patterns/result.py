@@ -16,6 +16,7 @@ from assay.patterns.files import patterns_json, write_patterns
 from assay.patterns.levels import Levels
 
 _ROWS_SHOWN = 10
+_ROWS_AT_ONCE = 100_000
 _SPELLINGS: dict[str, Callable[[Any], str]] = {
     "count": "{:,}".format,
     "support": percent,
@@ -153,7 +154,13 @@ class FrequentPatterns(PatternTable):
 
     def ranked(self, top: int | None = None) -> pl.DataFrame:
         levels = self.levels if top is None else self.levels.top(top)
-        return self._frame(levels)[np.argsort(-levels.counts(), kind="stable")]
+        order = np.argsort(-levels.counts(), kind="stable")
+        # In slices, since reordering a column of lists copies it twice.
+        slices = np.array_split(order, len(order) // _ROWS_AT_ONCE + 1)
+        return pl.concat(
+            [self._frame(levels.at(np.sort(rows)))[rows.argsort().argsort()] for rows in slices],
+            rechunk=False,
+        )
 
     def readable(self, top: int) -> pl.DataFrame:
         best = self.ranked(top)

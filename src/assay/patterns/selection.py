@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from assay._runtime.errors import AssayError, suggestion
-from assay._runtime.words import counted, quoted
-from assay.patterns.budget import DEFAULT_TOP, attempt, top_count, within_limit
+from assay._runtime.words import quoted
+from assay.patterns.budget import DEFAULT_TOP, Refusal, attempt, top_count, within_limit
 from assay.patterns.levels import Levels
 from assay.patterns.thresholds import count_in_words
 
@@ -33,14 +33,12 @@ class Selection(NamedTuple):
 
 @dataclass(frozen=True)
 class Request(Generic[Found]):
-    """A search over `size` baskets or sequences in which no pattern has a count above `highest`."""
+    """A search in which no pattern has a count above `highest`."""
 
     search: Callable[[int, int], Found]
-    size: int
     highest: int
     limit: int
-    noun: str
-    advice: str
+    refusal: Refusal
     n_jobs: int | None
 
     def select(
@@ -50,7 +48,9 @@ class Request(Generic[Found]):
         notes = []
         if min_count is None and top is None:
             top = DEFAULT_TOP
-            notes.append(f"No threshold was given, so these are the {top} most frequent at most.")
+            notes.append(
+                f"No threshold was given, so only the {top} most frequent {self.refusal.things} are kept."
+            )
         count = min_count or 1
         count, found = self._enough_for(top, count) if top and monotone else (count, self._at(count))
         levels, complete = found.expand(self.n_jobs), True
@@ -61,11 +61,11 @@ class Request(Generic[Found]):
             count = int(levels.counts().min()) if monotone else count
             complete = int((counts >= count).sum()) == len(levels)
             if tied := int((counts >= levels.counts().min()).sum()) - len(levels):
-                notes.append(f"Left out: {counted(tied, self.noun)} tied with the last.")
+                notes.append(f"Left out: {tied:,} more, tied with the last.")
         return Selection(levels, count, top, complete, tuple(notes)), found
 
     def _at(self, min_count: int) -> Found:
-        return within_limit(self.search, min_count, self.size, self.limit, f"{self.noun}s", self.advice)
+        return within_limit(self.search, min_count, self.limit, self.refusal)
 
     def _enough_for(self, top: int, floor: int) -> tuple[int, Found]:
         """A count that admits the `top` most frequent, and its answer.
@@ -85,10 +85,10 @@ class Request(Generic[Found]):
         count = top_count(self.search, 1, 1, min(self.highest, min_count - 1), self.limit)
         found = attempt(self.search, count, self.limit) if count < min_count else None
         if not found:
-            return f"No lower threshold was found that gives any {self.noun} of the kind asked for."
+            return f"No lower threshold was found that gives any {self.refusal.things} of the kind asked for."
         best = int(found.expand(self.n_jobs).counts().max())
-        works = count_in_words(best, self.size)
-        return f"The highest support is {best:,}/{self.size:,}: {works} gives something."
+        works = count_in_words(best, self.refusal.size)
+        return f"The highest support is {best:,}/{self.refusal.size:,}: {works} gives something."
 
 
 def choice(name: str, value: str, known: tuple[str, ...]) -> str:

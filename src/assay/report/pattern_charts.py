@@ -12,7 +12,8 @@ from assay.patterns.association.result import Rules
 from assay.patterns.result import FrequentPatterns, PatternTable
 from assay.report.palette import INK, LOWERS, RAISES
 
-POINTS = 1500
+_POINTS = 1500
+_SHADES = [LOWERS, "#d9d4cf", RAISES]
 _BARS, _NETWORK_ITEMS, _NETWORK_RULES, _ARC_POINTS = 20, 32, 60, 24
 _ROW_HEIGHT = 14
 Link = tuple[str, str, float, bool]
@@ -24,14 +25,10 @@ def charts(result: PatternTable) -> dict[str, Any]:
         return {}
     if isinstance(result, FrequentPatterns):
         return {"The most frequent": _bars(result)}
-    if "confidence" not in result.ranked(1):
-        return {}
-    scatter = {"Support and confidence": _scatter(result.ranked(POINTS))}
-    return (
-        scatter | {"Item network": _network(result.ranked(_NETWORK_RULES))}
-        if isinstance(result, Rules)
-        else scatter
-    )
+    drawn = {"Support and confidence": _scatter(result.to_polars())}
+    if isinstance(result, Rules):
+        drawn["Item network"] = _network(result.ranked(_NETWORK_RULES))
+    return drawn
 
 
 def patterns_chart(result: PatternTable) -> Any:
@@ -58,25 +55,24 @@ def _bars(result: FrequentPatterns) -> Any:
 
 
 def _scatter(rules: pl.DataFrame) -> Any:
-    points = rules.filter(pl.col("count") > 0).select("support", "confidence", "lift").reverse().to_dicts()
+    """A dot for each place that a rule has, with the highest lift there; of too many, an even sample."""
+    places = rules.filter(pl.col("count") > 0).group_by("support", "confidence").agg(pl.max("lift"))
+    points = places.sort("lift", "support", "confidence").gather_every(len(places) // _POINTS + 1).to_dicts()
     reach = max([2.0, *(point["lift"] for point in points)])
-    shades = alt.Scale(
-        type="log", domain=[1 / 2, 1, reach], range=[LOWERS, "#d9d4cf", RAISES], clamp=True, interpolate="rgb"
-    )
-    marks = alt.Chart(alt.Data(values=points), width=400, height=360).mark_circle(
-        size=70 if len(points) < 200 else 30, opacity=0.85, stroke=INK, strokeWidth=0.3
-    )
-    return marks.encode(
+    shades = alt.Scale(type="log", domain=[0.5, 1, reach], range=_SHADES, clamp=True, interpolate="rgb")
+    shares = alt.Axis(format="~%", tickCount=6, labelOverlap="greedy", labelSeparation=8)
+    chart = alt.Chart(alt.Data(values=points), width=440, height=400)
+    return chart.mark_circle(size=70 if len(points) < 200 else 30, stroke=INK, strokeWidth=0.3).encode(
         x=alt.X(
-            "support:Q",
-            title="Support",
-            scale=alt.Scale(type="log", nice=False, padding=14),
-            axis=alt.Axis(format="~%", tickCount=6, labelOverlap="greedy", labelSeparation=8),
+            "support:Q", title="Support", scale=alt.Scale(type="log", nice=False, padding=14), axis=shares
         ),
-        y=alt.Y("confidence:Q", title="Confidence", axis=alt.Axis(format="%", tickCount=6)),
-        color=alt.Color(
-            "lift:Q", title="Lift", scale=shades, legend=alt.Legend(values=[1, round(reach)], format=",")
+        y=alt.Y(
+            "confidence:Q",
+            title="Confidence",
+            scale=alt.Scale(zero=False, nice=False, padding=14),
+            axis=shares,
         ),
+        color=alt.Color("lift:Q", title="Lift", scale=shades, legend=alt.Legend(values=[1, int(reach)])),
     )
 
 

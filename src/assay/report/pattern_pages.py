@@ -10,7 +10,7 @@ import vl_convert
 
 from assay.patterns.association.result import Rules
 from assay.patterns.result import PatternTable, spelled
-from assay.report.pattern_charts import POINTS, charts
+from assay.report.pattern_charts import charts
 from assay.report.rendering import render
 
 _ROWS = 2000
@@ -33,7 +33,6 @@ def patterns_page(result: PatternTable, source: str, reading: Sequence[str] = ()
         charts={
             caption: vl_convert.vegalite_to_svg(chart.to_dict()) for caption, chart in charts(result).items()
         },
-        points=POINTS,
         names=cells.columns,
         first_number=first_number,
         rows=list(

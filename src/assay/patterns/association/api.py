@@ -15,13 +15,15 @@ from assay.patterns.association.classical import Candidates
 from assay.patterns.association.miner import Miner
 from assay.patterns.association.result import Rules
 from assay.patterns.association.significant import Space
-from assay.patterns.budget import DEFAULT_LIMIT, attempt, lowest_count, within_limit
+from assay.patterns.budget import DEFAULT_LIMIT, Refusal, attempt, lowest_count, within_limit
 from assay.patterns.frequent.scope import Items, codes_of, scope_of
 from assay.patterns.frequent.search import search
 from assay.patterns.reading import as_baskets
+from assay.patterns.records import Records
 from assay.patterns.selection import Request
 from assay.patterns.thresholds import UNLIMITED, Lengths, least_count, share, whole
 
+_ADVICE = "lower the maximum length, raise the minimum confidence"
 _TESTED_LENGTH = 4
 _AUTOMATIC_ITEMSETS = 200_000
 
@@ -68,8 +70,9 @@ def rules(
     )
     limit = whole("limit", limit)
     count = least_count(len(data), min_support, min_count) or _automatic_count(miner, limit)
-    advice = "lower the maximum length, raise the minimum confidence"
-    candidates = within_limit(miner.candidates, count, len(data), limit, "itemsets or rules", advice)
+    candidates = within_limit(
+        miner.candidates, count, limit, Refusal(len(data), "itemsets or rules", _ADVICE)
+    )
     notes = () if len(candidates) else (_what_would_work(miner, count, limit),)
     if not significant:
         table = miner.table(candidates.lattice, candidates.groups)
@@ -142,8 +145,9 @@ def _what_would_work(miner: Miner, min_count: int, limit: int) -> str:
             (group.counts(lattice) / group.sides(lattice)[0].counts).max() for group in any_confidence.groups
         )
         return f"No rule reaches the minimum confidence; {math.floor(best * 1000) / 1000:g} gives something."
-    pairs = Request(
-        lambda count, limit: search(miner.scope, "all", Lengths(2, 2), count, limit, miner.n_jobs),
-        *(len(miner.baskets), min_count, limit, "pair", "", miner.n_jobs),
-    )
+
+    def pairs_at(count: int, limit: int) -> Records:
+        return search(miner.scope, "all", Lengths(2, 2), count, limit, miner.n_jobs)
+
+    pairs = Request(pairs_at, min_count, limit, Refusal(len(miner.baskets), "pairs", _ADVICE), miner.n_jobs)
     return f"No two items are together in {min_count:,} or more baskets. {pairs.what_would_work(min_count)}"

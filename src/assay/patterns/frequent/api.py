@@ -3,7 +3,7 @@
 from typing import Any
 
 from assay._runtime.errors import AssayError
-from assay.patterns.budget import DEFAULT_LIMIT
+from assay.patterns.budget import DEFAULT_LIMIT, Refusal
 from assay.patterns.frequent.apriori import Passes, apriori
 from assay.patterns.frequent.result import Itemsets
 from assay.patterns.frequent.scope import Items, scope_of
@@ -50,11 +50,11 @@ def itemsets(
     scope = scope_of(data, require, exclude)
     request = Request[Answer](
         search=lambda count, limit: engine(scope, kind, lengths, count, limit, n_jobs),
-        size=len(data),
         highest=scope.size if len(scope.required) else int(scope.counts.max()),
         limit=whole("limit", limit),
-        noun="itemset",
-        advice="set a maximum length" + (", ask for closed itemsets" if kind == "all" else ""),
+        refusal=Refusal(
+            len(data), "itemsets", "set a maximum length" + ", ask for closed ones" * (kind == "all")
+        ),
         n_jobs=n_jobs,
     )
     chosen, found = request.select(

@@ -3,7 +3,7 @@
 from typing import Any
 
 from assay.io.sequences import as_sequences
-from assay.patterns.budget import DEFAULT_LIMIT
+from assay.patterns.budget import DEFAULT_LIMIT, Refusal
 from assay.patterns.frequent.scope import Items, codes_of
 from assay.patterns.levels import Levels
 from assay.patterns.selection import Answer, Request, choice
@@ -55,9 +55,8 @@ def sequences(
         frequent = search(data, counts, windows, reach, count, limit, n_jobs).expand(n_jobs)
         return closed(frequent, windows.gaps_limited, n_jobs).between(*lengths)
 
-    request = Request(
-        find, len(data), int(counts.max()), limit, "pattern", "set a maximum length or gap", n_jobs
-    )
+    refusal = Refusal(len(data), "patterns", "set a maximum length or gap", effort=20_000_000)
+    request = Request(find, int(counts.max()), limit, refusal, n_jobs)
     chosen, _ = request.select(count, None if top is None else whole("top", top))
 
     def all_frequent() -> Levels:

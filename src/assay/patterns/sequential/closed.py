@@ -28,7 +28,7 @@ def closed(patterns: Levels, gaps_limited: bool, n_jobs: int | None) -> Levels:
     """
     levels = patterns.levels
     kept = Levels.of([*map(_without_next_longer, levels, levels[1:]), *levels[-1:]])
-    return kept.where(~_contained(kept, n_jobs)) if gaps_limited and len(kept) else kept
+    return kept.at(np.flatnonzero(~_contained(kept, n_jobs))) if gaps_limited and len(kept) else kept
 
 
 def _without_next_longer(level: Level, longer: Level) -> Level:

@@ -52,7 +52,7 @@ class SequentialPatterns(FrequentPatterns):
         scores = {name: getattr(measures, name)() for name in ("support", "confidence", "lift")}
         every = pl.DataFrame({**sides, "count": counts}).with_columns(**scores)
         table = every.filter(counts >= least_hits(left.counts(), floor))
-        notes = () if len(table) else (_why_none(every["confidence"].to_numpy().max(initial=0)),)
+        notes = self.notes if len(table) else (_why_none(every["confidence"].to_numpy().max(initial=0)),)
         table = table.sort("lift", "confidence", "count", descending=True, maintain_order=True)
         return SequentialRules(
             table=table, size=self.size, min_count=self.min_count, complete=self.complete, notes=notes
