@@ -102,10 +102,10 @@ def as_dict(result):
     return found
 
 
-def shuffled(baskets, random):
+def shuffled(baskets, random, rounds=8):
     """Baskets of the same sizes, with each item as frequent: Curveball trades (Strona et al., 2014)."""
     sets = [set(basket) for basket in baskets]
-    for _ in range(8):
+    for _ in range(rounds):
         for first, second in random.permutation(len(sets))[: len(sets) // 2 * 2].reshape(-1, 2).tolist():
             shared, traded = sets[first] & sets[second], sorted(sets[first] ^ sets[second])
             random.shuffle(traded)

@@ -78,6 +78,29 @@ def test_equal_lines_without_a_header_are_still_baskets(saved):
     assert assay.read_baskets(saved("1,3\n2,3\n1,4\n")).to_lists() == [["1", "3"], ["2", "3"], ["1", "4"]]
 
 
+def test_a_running_number_is_no_item(saved):
+    lines = [f"{number},{line}" for number, line in enumerate(CLEAN.splitlines() * 2, 1)]
+    numbered = assay.read_baskets(saved("\n".join(["TID,Items", *lines, ""])))
+    assert (numbered.to_lists(), len(numbered.notes)) == (BASKETS * 2, 2)
+    quoted = [f'T{number},"{line}"' for number, line in enumerate(CLEAN.splitlines())]
+    assert assay.read_baskets(saved("\n".join(["TID,Items", *quoted]))).to_lists() == BASKETS
+
+
+def test_a_separator_that_comes_late_still_counts(saved):
+    assert assay.read_baskets(saved("whole milk\n" * 2000 + "tea,jam\n")).vocabulary.to_list() == [
+        "jam",
+        "tea",
+        "whole milk",
+    ]
+
+
+def test_doubts_are_told(saved):
+    assert "--header-row 1" in assay.read_baskets(saved("what was sold\n" + CLEAN * 2)).notes[0]
+    assert '"Milk" and "milk"' in assay.read_baskets(saved(CLEAN + "Milk\n")).notes[0]
+    with pytest.raises(AssayError, match="quote that stays open"):
+        assay.read_baskets(saved('"a,b\nc\nd,e\n'))
+
+
 def test_items_are_kept_as_written(saved):
     assert assay.read_baskets(saved("10 9 007 7 \n07\n", "b.dat")).vocabulary.to_list() == [
         "007",

@@ -86,8 +86,10 @@ def test_groceries_short_list(groceries):
 
 
 def test_shuffled_groceries_give_nothing(groceries):
-    random, lists = np.random.default_rng(0), groceries.to_lists()
-    shuffles = [shuffled(lists, random) for _ in range(20)]
+    random = np.random.default_rng(0)
+    shuffles = [shuffled(groceries.to_lists(), random)]
+    while len(shuffles) < 20:
+        shuffles.append(shuffled(shuffles[-1], random, rounds=3))
     for negative in (False, True):
         assert sum(len(rules(baskets, negative=negative)) > 0 for baskets in shuffles) <= 1
 

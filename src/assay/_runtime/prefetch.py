@@ -3,7 +3,7 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import config, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
@@ -26,13 +26,10 @@ def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.int64), generate
 
 
-_COMPILED = not config.DISABLE_JIT
-
-
 @kernel_step
 def fetch_ahead(rows: Ragged, visits: Codes, visit: int) -> None:
     """Start loading the rows that come soon after `visits[visit]`: first their offsets, then their cells."""
-    if _COMPILED and visit + 2 * _AHEAD < len(visits):
+    if visit + 2 * _AHEAD < len(visits):
         _prefetch(rows.offsets, visits[visit + 2 * _AHEAD])
         _prefetch(rows.cells, rows.offsets[visits[visit + _AHEAD]])
         _prefetch(rows.cells, rows.offsets[visits[visit + _AHEAD] + 1] - 1)

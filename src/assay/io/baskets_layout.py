@@ -10,16 +10,16 @@ from itertools import pairwise
 
 Record = list[str]
 _DECIMAL = re.compile(r"[+-]?\d*[.,]\d+")
-_NUMBERED = re.compile(r"(\D*?)[ _.:]*(\d+)")
+_NUMBERED = re.compile(r"(\D*?)[ _.:]*(\d{1,18})")
 _NAMES_THE_LINES = re.compile(r"(item|product|basket|transaction|sequence)s?", re.IGNORECASE)
 
 
-def is_lines(records: list[Record], *, repeats_allowed: bool) -> bool:
+def is_lines(records: list[Record], repeats_allowed: bool) -> bool:
     """Whether these records, stripped and none of them blank, are lists of items and not a table's rows."""
     width, share = Counter(map(len, records)).most_common(1)[0]
     start = next(place for place, record in enumerate(records) if len(record) == width)
     body = records[start:]
-    if width == 1 or share < 0.8 * len(body) or _has_item_header(body):
+    if width == 1 or len(body) == 1 or share < 0.8 * len(body) or _has_item_header(body):
         return True
     start = next((place for place, record in enumerate(body[:20]) if all(record)), 0)
     if not _packed_left(body[1:]) or _share(body, _DECIMAL) > 0.05:
@@ -40,6 +40,22 @@ def preamble(records: list[Record]) -> int:
     return count + (len(filled) > count + 1 and _names_places(filled[count], filled[count + 1 :]))
 
 
+def is_numbered(records: list[Record]) -> bool:
+    """Whether the records start with a running number, as T1, T2, T3 and so on, and have more after it."""
+    filled = [record for record in records if any(record)]
+    return (
+        len(filled) >= 8
+        and _counts_up([record[0] for record in filled])
+        and all(any(record[1:]) for record in filled)
+    )
+
+
+def _counts_up(cells: list[str]) -> bool:
+    numbered = [match for cell in cells if (match := _NUMBERED.fullmatch(cell))]
+    rising = all(a[1] == b[1] and int(a[2]) + 1 == int(b[2]) for a, b in pairwise(numbered))
+    return rising and len(numbered) == len(cells) > 1
+
+
 def _is_title(lines: list[Record], below: list[Record]) -> bool:
     """Whether lines above a gap are set apart, start with a phrase, and share no word with the rest."""
     words = {cell for record in below for cell in record}
@@ -51,11 +67,9 @@ def _names_places(cells: Record, below: list[Record]) -> bool:
     """Whether a record is a header such as "Item 1, Item 2, Item 3", or just "Products"."""
     if not cells or any(cell in record for cell in cells for record in below):
         return False
-    numbered = [match for cell in cells if (match := _NUMBERED.fullmatch(cell))]
-    counts_up = all(a[1] == b[1] and int(a[2]) + 1 == int(b[2]) for a, b in pairwise(numbered))
-    if len(numbered) >= max(2, len(cells) - 1) and counts_up:
+    if _counts_up(cells) or _counts_up(cells[1:]):
         return _share(below, _NUMBERED) < 0.5
-    return len(cells) == 1 and bool(_NAMES_THE_LINES.fullmatch(cells[0]))
+    return len(cells) <= 2 and any(map(_NAMES_THE_LINES.fullmatch, cells))
 
 
 def _has_item_header(records: list[Record]) -> bool:
@@ -70,7 +84,11 @@ def _packed_left(records: list[Record]) -> bool:
 
 def _is_header(record: Record, below: list[Record]) -> bool:
     seen = {cell for other in below for cell in other}
-    return all(record) and 2 * sum(cell in seen for cell in record) < len(record)
+    return (
+        all(record)
+        and not all(map(str.isdigit, record))
+        and 2 * sum(cell in seen for cell in record) < len(record)
+    )
 
 
 def _columns_mix(records: list[Record]) -> bool:

@@ -11,6 +11,7 @@ from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, listed, quoted
 from assay.data.baskets import Baskets
 from assay.data.column import Kind
+from assay.data.notes import Change, Problem
 from assay.data.table import Table
 from assay.io.options import ReadOptions
 from assay.io.reader import load_table
@@ -50,8 +51,8 @@ def long_baskets(source: Any, basket: str | None, item: str, options: ReadOption
 
 def table_notes(table: Table, names: list[str]) -> list[str]:
     """What reading had to say about these columns, or about the table as a whole."""
-    said = [*table.changes, *table.problems]
-    return [str(note) for note in said if not note.columns or {*note.columns} & {*names}]  # type: ignore[attr-defined]
+    said: list[Change | Problem] = [*table.changes, *table.problems]
+    return [str(note) for note in said if not note.columns or {*note.columns} & {*names}]
 
 
 def _split_lists(cells: pl.Series) -> pl.DataFrame:

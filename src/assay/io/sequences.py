@@ -14,7 +14,8 @@ from assay._runtime.ragged import Ragged
 from assay._runtime.words import listed, quoted
 from assay.data.baskets import Baskets
 from assay.data.sequences import Sequences
-from assay.io.baskets_lines import Lines, read_lines, rereadable
+from assay.io.baskets_lines import Lines, read_lines
+from assay.io.baskets_text import rereadable
 from assay.io.options import ReadOptions
 
 _END_OF_EVENT, _END_OF_SEQUENCE = "-1", "-2"
@@ -30,7 +31,7 @@ def read_sequences(
     id form one event, and without `time` each row is one, in the order given. Other options are those of
     `assay.read`. What was done to the input is in the result's `notes`, and logged to the "assay" logger.
     """
-    sequences = load_sequences(source, id, time, item, ReadOptions(**options))
+    sequences = _load(source, id, time, item, ReadOptions(**options))
     for note in sequences.notes:
         logging.getLogger("assay").info("%s", note)
     return sequences
@@ -41,10 +42,7 @@ def as_sequences(source: Any) -> Sequences:
     return _checked(source) if isinstance(source, Sequences) else read_sequences(source)
 
 
-def load_sequences(
-    source: Any, id: str | None, time: str | None, item: str | None, options: ReadOptions
-) -> Sequences:
-    """What `read_sequences` returns, with nothing logged."""
+def _load(source: Any, id: str | None, time: str | None, item: str | None, options: ReadOptions) -> Sequences:
     if id is not None and item is not None:
         return _from_log(source, id, time, item, options)
     if id or time or item:

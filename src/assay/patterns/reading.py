@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from assay._runtime.errors import AssayError, suggestion
+from assay._runtime.errors import AssayError
 from assay._runtime.ragged import Ragged, offsets_of
-from assay._runtime.words import quoted
+from assay._runtime.words import listed, quoted
 from assay.data.baskets import Baskets
-from assay.io.baskets_lines import Lines, read_lines, rereadable
+from assay.io.baskets_lines import Lines, read_lines
+from assay.io.baskets_text import rereadable
 from assay.io.options import ReadOptions
+from assay.patterns.selection import choice
 
+Names = str | Sequence[str]
 LAYOUTS = ("auto", "lines", "one-hot", "table")
 
 
@@ -25,7 +28,7 @@ def read_baskets(
     basket: str | None = None,
     item: str | None = None,
     layout: str = "auto",
-    ignore: str | Sequence[str] = (),
+    ignore: Names = (),
     **options: Any,
 ) -> Baskets:
     """Read baskets from a file, a table, lists of items, or a SciPy sparse matrix.
@@ -36,7 +39,8 @@ def read_baskets(
     "plan is basic", less the columns in `ignore`. Other options are those of `assay.read`. What was done to
     the input is in the result's `notes`, and logged to the "assay" logger.
     """
-    baskets = load_baskets(source, basket, item, layout, ignore, ReadOptions(**options))
+    baskets = _checked(_load(source, basket, item, layout, ignore, ReadOptions(**options)))
+    baskets = replace(baskets, notes=(*baskets.notes, *_near_twins(baskets.vocabulary)))
     for note in baskets.notes:
         logging.getLogger("assay").info("%s", note)
     return baskets
@@ -47,45 +51,62 @@ def as_baskets(source: Any) -> Baskets:
     return _checked(source) if isinstance(source, Baskets) else read_baskets(source)
 
 
-def load_baskets(
-    source: Any,
-    basket: str | None,
-    item: str | None,
-    layout: str,
-    ignore: str | Sequence[str],
-    options: ReadOptions,
+def _load(
+    source: Any, basket: str | None, item: str | None, layout: str, ignore: Names, options: ReadOptions
 ) -> Baskets:
-    """What `read_baskets` returns, with nothing logged."""
-    if layout not in LAYOUTS:
-        raise AssayError(f"there is no layout {quoted(layout)}. {suggestion(layout, LAYOUTS)}")
+    choice("layout", layout, LAYOUTS)
     if item is not None:
         from assay.io.baskets_long import long_baskets
 
-        return _checked(long_baskets(source, basket, item, options))
+        return long_baskets(source, basket, item, options)
     if basket is not None:
         raise AssayError("--basket needs --item, the column that names what each row bought.")
     if (in_memory := _from_memory(source, layout)) is not None:
-        return _checked(in_memory)
+        return in_memory
     with rereadable(source) as again:
-        selects = bool(ignore or options.where or options.columns or options.query)
-        if layout == "lines" or (layout == "auto" and not selects):
-            if lines := read_lines(again, options, certain=layout == "lines"):
-                return _from_lines(lines)
-            if layout == "lines":
-                raise AssayError("only text files and workbooks can hold a basket on each line.")
-        from assay.patterns.table_items import table_baskets
+        return _from_file_or_table(again, layout, ignore, options)
 
-        return _checked(table_baskets(again, layout, ignore, options))
+
+def _from_file_or_table(source: Any, layout: str, ignore: Names, options: ReadOptions) -> Baskets:
+    selects = bool(ignore or options.where or options.columns or options.query)
+    if (
+        layout in ("auto", "lines")
+        and not selects
+        and (lines := read_lines(source, options, certain=layout == "lines"))
+    ):
+        return _from_lines(lines)
+    if layout == "lines":
+        raise AssayError(
+            "a basket on each line needs a text file or a workbook, and has no columns to select by."
+        )
+    from assay.patterns.table_items import table_baskets
+
+    return table_baskets(source, layout, ignore, options)
 
 
 def _from_lines(lines: Lines) -> Baskets:
     baskets = _checked(Baskets.from_codes(lines.rows, lines.words))
-    first = baskets.rows.cells[: baskets.rows.offsets[1]]
-    unique = baskets.counts == 1
+    first, unique = baskets.rows.cells[: baskets.rows.offsets[1]], baskets.counts == 1
     if unique[first].all() and unique.sum() - len(first) < 0.2 * len(baskets) and len(baskets) > 5:
-        doubt = "The first basket shares no item with any other. If it is a header, give --header-row 1."
-        return replace(baskets, notes=(*lines.notes, doubt))
+        lines = lines.noting(
+            "The first basket shares no item with any other. If it is a header, give --header-row 1."
+        )
     return replace(baskets, notes=lines.notes)
+
+
+def _near_twins(vocabulary: pl.Series) -> list[str]:
+    """A note if some items look like one item spelled in two ways."""
+    names = vocabulary.cast(pl.String)
+    if not names.str.contains(r"\p{L}").any():
+        return []
+    folded = names.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+    twins = folded.filter(folded.is_duplicated())
+    example = listed(map(quoted, names.filter(folded.is_in(twins.head(1).implode()))))
+    return (
+        [f"Items that are spelled a little differently are counted apart, such as {example}."]
+        if len(twins)
+        else []
+    )
 
 
 def _from_memory(source: Any, layout: str) -> Baskets | None:

@@ -17,7 +17,7 @@ from assay.data.baskets import Baskets
 from assay.data.column import Column, Kind
 from assay.data.names import as_names
 from assay.data.table import Table
-from assay.io.baskets_long import table_notes
+from assay.io.baskets_long import long_baskets, table_notes
 from assay.io.options import ReadOptions
 from assay.io.reader import load_table
 from assay.splits.bins import MISSING, Binning
@@ -39,25 +39,36 @@ class _Items(NamedTuple):
 def table_baskets(source: Any, layout: str, ignore: str | Sequence[str], options: ReadOptions) -> Baskets:
     """A basket for each row. Identifiers and free text make no items, and nor does a missing value."""
     table = load_table(source, options)
+    if layout == "auto" and (lists := _column_of_lists(table)):
+        baskets = long_baskets(table, None, lists, options)
+        return replace(
+            baskets, notes=(*baskets.notes, f"Read each cell of {quoted(lists)} as a list of items.")
+        )
     ignored = {table.name_of(name) for name in as_names(ignore)}
     offered = [column for column in table.schema if column.name not in ignored]
     columns = [column for column in offered if column.kind not in (Kind.IDENTIFIER, Kind.TEXT)]
     if not columns:
-        raise AssayError(
-            f"no column of {table.source} gives items. If each line is a basket, give --layout lines."
-        )
-    marks = [_is_mark(table.frame[column.name]) for column in columns]
-    one_hot = layout == "one-hot" or (layout == "auto" and sum(marks) >= _ONE_HOT_SHARE * len(marks))
-    as_marks = [
-        one_hot and (mark or (layout == "one-hot" and column.kind == Kind.NUMERIC))
-        for column, mark in zip(columns, marks, strict=True)
-    ]
-    parts = [
-        _bought(table.frame[column.name]) if mark else _conditions(column, table)
-        for column, mark in zip(columns, as_marks, strict=True)
-    ]
-    notes = [*table_notes(table, [column.name for column in columns]), *_notes(offered, one_hot)]
-    return replace(_assembled(parts, table.frame.height, one_hot), notes=tuple(notes))
+        raise AssayError(f"no column of {table.source} gives items. For lists of items, give --layout lines.")
+    marks = _one_hot_columns(table, columns, layout)
+    parts = [_bought(table.frame[c.name]) if c.name in marks else _conditions(c, table) for c in columns]
+    notes = [*table_notes(table, [column.name for column in columns]), *_notes(offered, bool(marks))]
+    return replace(_assembled(parts, table.frame.height, bool(marks)), notes=tuple(notes))
+
+
+def _column_of_lists(table: Table) -> str | None:
+    """The last column, if it has cells such as "bread, milk" and at most an id stands before it."""
+    *others, last = table.frame.get_columns()
+    if len(others) > 1 or last.dtype != pl.String or not all(ids.is_unique().all() for ids in others):
+        return None
+    return last.name if 3 * last.str.contains(",").sum() >= len(last) else None
+
+
+def _one_hot_columns(table: Table, columns: list[Column], layout: str) -> set[str]:
+    """The columns that are items. Unless asked, none are if many others are not."""
+    marks = {column.name for column in columns if _is_mark(table.frame[column.name])}
+    if layout == "one-hot":
+        return marks | {column.name for column in columns if column.kind == Kind.NUMERIC}
+    return marks if layout == "auto" and len(marks) >= _ONE_HOT_SHARE * len(columns) else set()
 
 
 def _is_mark(values: pl.Series) -> bool:
