@@ -28,6 +28,8 @@ def run():
         for name, count in (DENSE | SPARSE).items():
             target = "5x" if kind == "all" and name in DENSE else "2x"
             yield itemset_row(unpacked(DATA / "baskets" / f"{name}.dat.gz"), count, kind, target)
+    for name, count in DENSE.items():
+        yield itemset_row(WORK / f"{name}.dat", count, "all", "5x", collector=True)
     for name, (count, confidence) in RULES.items():
         yield rule_row(unpacked(DATA / "baskets" / f"{name}.gz"), count, confidence)
     for size in (1_000, 100_000, 1_000_000):
@@ -35,14 +37,15 @@ def run():
     yield from command_rows()
 
 
-def itemset_row(path, count, kind, target):
+def itemset_row(path, count, kind, target, collector=False):
     ours = warm(lambda: itemsets(assay.read_baskets(path), min_count=count, kind=kind).to_polars())
     digest = ours.answer.select(
         pl.len(),
         pl.sum("count"),
         (pl.col("items").cast(pl.List(pl.Int64)).list.sum() * pl.col("count")).sum(),
     ).row(0)
-    name, peer = fastest(path, count, TARGETS[kind])
+    name, peer = fastest(path, count, TARGETS[kind], collector=collector)
+    name += ", collector on" * collector
     found = peer.answer
     assert digest == (
         len(found),

@@ -15,9 +15,10 @@ def read(path):
         return [*(line.rstrip("\n").split(separator) for line in lines), []]
 
 
-def mine(path, algorithm, count, target="s", **options):
-    """Python's collector would take most of the time, tracing the tuples as they are made."""
-    gc.disable()
+def mine(path, algorithm, count, target="s", collector=False, **options):
+    """Left on, Python's collector takes most of the time, tracing the tuples as they are made."""
+    if not collector:
+        gc.disable()
     try:
         return getattr(fim, algorithm)(read(path), target=target, supp=-count, report="a", **options)
     finally:
