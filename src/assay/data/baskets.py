@@ -100,6 +100,7 @@ def sorted_vocabulary(labels: pl.Series) -> tuple[pl.Series, Ints]:
     item = pl.col("item")
     distinct = labels.drop_nulls().unique().to_frame("item")
     vocabulary = distinct.sort(item.cast(pl.Int64, strict=False), item, nulls_last=True)["item"]
+    vocabulary = vocabulary.rechunk()  # Naming a result from several chunks is four times slower.
     places = pl.int_range(len(vocabulary), eager=True)
     codes = labels.replace_strict(vocabulary, places, default=-1, return_dtype=pl.Int64)
     return vocabulary, codes.fill_null(-1).to_numpy(writable=True)

@@ -1,47 +1,43 @@
 """Measures of a rule's interest (Tan, Kumar and Srivastava, 2004), for many rules at once."""
 
-from typing import NamedTuple
+import numpy as np
 
-import polars as pl
+from assay._runtime.arrays import Floats, Ints
+from assay._runtime.effort import run_sized
+from assay._runtime.steps import kernel_loop
 
-
-class RuleCounts(NamedTuple):
-    """The baskets that hold both sides of each rule, its antecedent, its consequent, and anything."""
-
-    both: pl.Expr
-    antecedent: pl.Expr
-    consequent: pl.Expr
-    size: int
-
-    def support(self) -> pl.Expr:
-        return share_of(self.both, self.size)
-
-    def confidence(self) -> pl.Expr:
-        return self.both / self.antecedent
-
-    def independent(self) -> pl.Expr:
-        """The count that independent sides would have."""
-        return share_of(self.antecedent * self.consequent, self.size)
-
-    def lift(self) -> pl.Expr:
-        return self.both * self.size / (self.antecedent * self.consequent)
-
-    def leverage(self) -> pl.Expr:
-        return (self.both * self.size - self.antecedent * self.consequent) / float(self.size) ** 2
-
-    def conviction(self) -> pl.Expr:
-        """Infinite for a rule that never fails; null if every basket holds the consequent."""
-        failures = self.antecedent - self.both
-        return (self.antecedent * (self.size - self.consequent) / (self.size * failures)).fill_nan(None)
-
-    def jaccard(self) -> pl.Expr:
-        return self.both / (self.antecedent + self.consequent - self.both)
-
-    def kulczynski(self) -> pl.Expr:
-        return (self.both / self.antecedent + self.both / self.consequent) / 2
+MEASURES = ("support", "confidence", "lift", "leverage", "conviction", "jaccard", "kulczynski")
+_RULES_PER_BLOCK = 200_000
 
 
-def share_of(counts: pl.Expr, size: int) -> pl.Expr:
-    """Counts over `size`, correctly rounded."""
-    # Given a constant, Polars multiplies by its inverse, and 3 / 5 becomes 0.6000000000000001.
-    return counts / (counts * 0 + size)
+def rule_measures(
+    both: Ints, antecedent: Ints, consequent: Ints, size: int, n_jobs: int | None = None
+) -> dict[str, Floats]:
+    """Each measure, given how many of `size` baskets hold both sides of each rule, and each side.
+
+    Conviction is infinite for a rule that never fails, and NaN if every basket holds the consequent.
+    """
+    out = np.empty((len(MEASURES), len(both)))
+
+    def measure(start: int) -> None:
+        _measure(
+            both, antecedent, consequent, float(size), start, min(start + _RULES_PER_BLOCK, len(both)), out
+        )
+
+    run_sized(measure, range(0, len(both), _RULES_PER_BLOCK), len(both), n_jobs)
+    return dict(zip(MEASURES, out, strict=True))
+
+
+@kernel_loop
+def _measure(boths: Ints, lefts: Ints, rights: Ints, size: float, start: int, stop: int, out: Floats) -> None:
+    support, confidence, lift, leverage = out[0], out[1], out[2], out[3]
+    conviction, jaccard, kulczynski = out[4], out[5], out[6]
+    for rule in range(start, stop):
+        both, left, right = float(boths[rule]), float(lefts[rule]), float(rights[rule])
+        support[rule] = both / size
+        confidence[rule] = both / left
+        lift[rule] = both * size / (left * right)
+        leverage[rule] = (both * size - left * right) / (size * size)
+        conviction[rule] = left * (size - right) / (size * (left - both))
+        jaccard[rule] = both / (left + right - both)
+        kulczynski[rule] = (both / left + both / right) / 2

@@ -16,7 +16,7 @@ from assay.patterns.association.negative import aversions
 from assay.patterns.association.shortlist import adding
 from assay.patterns.association.significant import Space, significant_rules
 from assay.patterns.association.sizes import Strata
-from assay.patterns.association.table import rule_table
+from assay.patterns.association.table import Side, rule_table
 from assay.patterns.budget import Budget
 from assay.patterns.frequent.scope import Scope
 from assay.patterns.frequent.search import search
@@ -64,10 +64,9 @@ class Miner:
         sizes = np.diff(self.baskets.rows.offsets)
         by_size = self.baskets.columns is None and sizes.min() < sizes.max()
         expected = expected_counts(lattice, groups, self.strata) if by_size else None
-        both = Levels.of(left for left, _ in sides), Levels.of(right for _, right in sides)
-        return rule_table(
-            both, self.baskets.vocabulary, lattice.size, counts, expected, logs, n_jobs=self.n_jobs
-        )
+        left, right = (self._side([pair[n] for pair in sides]) for n in (0, 1))
+        p_adjusted = None if logs is None else np.exp(logs)
+        return rule_table(left, right, counts, lattice.size, expected, p_adjusted, n_jobs=self.n_jobs)
 
     def shortlist(self, candidates: Candidates, space: Space, alpha: float) -> tuple[pl.DataFrame, int]:
         """The significant rules that each add something, strongest first, and how many others passed."""
@@ -86,15 +85,14 @@ class Miner:
 
     def avoiding(self, items: Ints, space: Space, alpha: float) -> pl.DataFrame:
         """The significant negative rules among `items`, strongest first."""
-        found = aversions(self.baskets, items, self.then, self.strata, space, alpha)
-        left, right = (
-            Levels.of([Level(found.pairs[:, [n]], self.baskets.counts[found.pairs[:, n]])]) for n in (0, 1)
-        )
-        vocabulary, size = self.baskets.vocabulary, len(self.baskets)
-        table = rule_table(
-            (left, right), vocabulary, size, found.counts, found.expected, found.logs, negative=True
-        )
-        return table[np.argsort(found.logs.round(6), kind="stable")]
+        pairs, counts, expected, logs = aversions(self.baskets, items, self.then, self.strata, space, alpha)
+        left, right = (self._side([Level(item[:, None], self.baskets.counts[item])]) for item in pairs.T)
+        table = rule_table(left, right, counts, len(self.baskets), expected, np.exp(logs), negative=True)
+        return table[np.argsort(logs.round(6), kind="stable")]
+
+    def _side(self, parts: list[Level]) -> Side:
+        levels = Levels.of(parts)
+        return Side(levels.lists(self.baskets.vocabulary, self.n_jobs), levels.counts())
 
     def _with_antecedents(self, itemsets: Levels) -> Levels:
         """Add each itemset's antecedent, counted in all baskets."""

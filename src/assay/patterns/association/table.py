@@ -1,5 +1,7 @@
 """The table of rules: both sides, the counts, and every measure."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
@@ -7,34 +9,63 @@ from assay._runtime.arrays import Floats, Ints
 from assay._runtime.errors import AssayError
 from assay.io.options import ReadOptions
 from assay.io.text import Location
-from assay.measures.rules import RuleCounts
+from assay.measures.rules import rule_measures
 from assay.patterns.files import items_of
-from assay.patterns.levels import Levels
 
-MEASURES = ("support", "confidence", "lift", "leverage", "conviction", "jaccard", "kulczynski")
 _SIDES = ("antecedent", "consequent")
 _COUNTS = ("count", "antecedent_count", "consequent_count")
 
 
+class Side(NamedTuple):
+    """For each rule, the items on one side and the number of baskets that hold them."""
+
+    items: pl.Series
+    counts: Ints
+
+
 def rule_table(
-    sides: tuple[Levels, Levels],
-    vocabulary: pl.Series,
-    size: int,
+    left: Side,
+    right: Side,
     counts: Ints,
+    size: int,
     expected: Floats | None,
-    logs: Floats | None = None,
+    p_adjusted: Floats | None,
     negative: bool = False,
     n_jobs: int | None = None,
 ) -> pl.DataFrame:
-    """A row for each rule. `logs` are of the adjusted p-values; `expected` is None if sizes are equal."""
-    named = [side.lists(vocabulary, n_jobs) for side in sides]
-    p_adjusted = pl.lit(None, pl.Float64) if logs is None else pl.Series(np.exp(logs))
-    counted = counts, sides[0].counts(), sides[1].counts()
-    return _measured(named, counted, size, expected, p_adjusted, pl.lit(negative))
+    """A row for each rule. `expected` is None if sizes are equal, and `p_adjusted` if untested."""
+    measures, rules = rule_measures(counts, left.counts, right.counts, size, n_jobs), len(counts)
+    # No expression is used, since one would first copy the lists into a single chunk.
+    columns = {
+        "antecedent": left.items,
+        "consequent": right.items,
+        "count": counts,
+        **measures,
+        "conviction": pl.Series(measures["conviction"], nan_to_null=True),
+        "expected": left.counts * right.counts / size if expected is None else expected,
+        "p_adjusted": pl.Series(dtype=pl.Float64).clear(rules) if p_adjusted is None else p_adjusted,
+        "negative": np.full(rules, negative),
+        "antecedent_count": left.counts,
+        "consequent_count": right.counts,
+    }
+    return pl.DataFrame(columns)
 
 
 def read_rule_table(path: Location) -> tuple[pl.DataFrame, int]:
     """A saved table of rules, and the number of baskets. Measures are worked out from the counts."""
+    saved = _saved_columns(path)
+    counts, shares = saved.select("count", "support").sum().row(0)
+    # Negative rules alone may have no count to tell the size by; any that fits them will then do.
+    size = round(counts / shares if shares else saved.select(pl.sum_horizontal(_COUNTS).max()).item())
+    both, *totals = (saved[name].cast(pl.Int64).to_numpy(writable=True) for name in _COUNTS)
+    lists = (pl.Series([items_of(cell) for cell in saved[side]], dtype=pl.List(pl.String)) for side in _SIDES)
+    left, right = map(Side, lists, totals)
+    return rule_table(left, right, both, size, None, None).with_columns(
+        saved["expected", "p_adjusted", "negative"]
+    ), size
+
+
+def _saved_columns(path: Location) -> pl.DataFrame:
     from assay.io.reader import load_table
 
     source = load_table(path, ReadOptions(kinds=dict.fromkeys(_SIDES, "text"), decimal="."))
@@ -43,34 +74,4 @@ def read_rule_table(path: Location) -> tuple[pl.DataFrame, int]:
     saved = saved.with_columns(pl.col(numbers).cast(pl.Float64, strict=False))
     if saved.drop("p_adjusted").null_count().sum_horizontal().item() or saved["negative"].dtype != pl.Boolean:
         raise AssayError(f"{source.source} has no rules, or cells that are not as assay rules wrote them.")
-    counts, shares = saved.select("count", "support").sum().row(0)
-    # Negative rules alone may have no count to tell the size by; any that fits them will then do.
-    size = round(counts / shares if shares else saved.select(pl.sum_horizontal(_COUNTS).max()).item())
-    named = [pl.Series([items_of(cell) for cell in saved[side]], dtype=pl.List(pl.String)) for side in _SIDES]
-    both, left, right = (saved[name].cast(pl.Int64).to_numpy() for name in _COUNTS)
-    return _measured(
-        named, (both, left, right), size, saved["expected"].to_numpy(), saved["p_adjusted"], saved["negative"]
-    ), size
-
-
-def _measured(
-    sides: list[pl.Series],
-    counts: tuple[Ints, Ints, Ints],
-    size: int,
-    expected: Floats | None,
-    p_adjusted: pl.Expr | pl.Series,
-    negative: pl.Expr | pl.Series,
-) -> pl.DataFrame:
-    both, left, right = (pl.col(name) for name in _COUNTS)
-    measures = RuleCounts(both, left.cast(pl.Float64), right.cast(pl.Float64), size)
-    table = pl.DataFrame(dict(zip((*_SIDES, *_COUNTS), (*sides, *counts), strict=True)))
-    return table.select(
-        *_SIDES,
-        both,
-        *(getattr(measures, name)().alias(name) for name in MEASURES),
-        expected=measures.independent() if expected is None else pl.Series(expected),
-        p_adjusted=p_adjusted,
-        negative=negative,
-        antecedent_count=left,
-        consequent_count=right,
-    )
+    return saved

@@ -10,7 +10,7 @@ import polars as pl
 from assay._runtime.arrays import Ints
 from assay._runtime.ragged import Codes
 from assay.data.sequences import Sequences
-from assay.measures.rules import RuleCounts
+from assay.measures.rules import rule_measures
 from assay.patterns.levels import Level, Levels, find_rows, named
 from assay.patterns.result import FrequentPatterns, HeldTable, in_words, spelled
 from assay.patterns.sequential.matches import find_matches
@@ -46,13 +46,11 @@ class SequentialPatterns(FrequentPatterns):
         left, right = Levels.of(part[0] for part in parts), Levels.of(part[1] for part in parts)
         counts = np.concatenate([np.empty(0, np.int64), *(part[2] for part in parts)])
         sides = {"antecedent": self._named(left), "consequent": self._named(right).list.first()}
-        measures = RuleCounts(
-            pl.col("count"), pl.lit(pl.Series(left.counts())), pl.lit(pl.Series(right.counts())), self.size
-        )
-        scores = {name: getattr(measures, name)() for name in ("support", "confidence", "lift")}
-        every = pl.DataFrame({**sides, "count": counts}).with_columns(**scores)
+        measures = rule_measures(counts, left.counts(), right.counts(), self.size)
+        scores = {name: measures[name] for name in ("support", "confidence", "lift")}
+        every = pl.DataFrame({**sides, "count": counts, **scores})
         table = every.filter(counts >= least_hits(left.counts(), floor))
-        notes = self.notes if len(table) else (_why_none(every["confidence"].to_numpy().max(initial=0)),)
+        notes = self.notes if len(table) else (_why_none(scores["confidence"].max(initial=0)),)
         table = table.sort("lift", "confidence", "count", descending=True, maintain_order=True)
         return SequentialRules(
             table=table, size=self.size, min_count=self.min_count, complete=self.complete, notes=notes
