@@ -33,7 +33,9 @@ class Sequences:
     @classmethod
     def from_lists(cls, sequences: Iterable[Iterable[Any]]) -> "Sequences":
         """Sequences from lists of events. An event is a list of items, or one bare item."""
-        lists = [_events(sequence) for sequence in sequences]
+        lists = [
+            _events(sequence) for sequence in (sequences if isinstance(sequences, Iterable) else [sequences])
+        ]
         events = Baskets.from_lists(event for sequence in lists for event in sequence)
         return cls(events, offsets_of(np.array([len(sequence) for sequence in lists], np.int64)))
 

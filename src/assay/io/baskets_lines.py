@@ -52,7 +52,7 @@ def read_lines(
         if filled and not (certain or dialect.separator == " " or is_lines(filled, repeats_allowed)):
             return None
         skipped = preamble(head) if options.header_row is None else options.header_row
-        lines = _split(text, dialect, skipped).noting(*_notes(text, head[:skipped]))
+        lines = _split(text, dialect, skipped, options.n_jobs).noting(*_notes(text, head[:skipped]))
     except csv.Error as error:
         raise AssayError(f"cannot split {text.source} into items: {error}. {_QUOTES}") from None
     lines = _without_blank_lines(lines)
@@ -61,7 +61,7 @@ def read_lines(
     return lines
 
 
-def _split(text: Text, dialect: Dialect, skipped: int) -> Lines:
+def _split(text: Text, dialect: Dialect, skipped: int, n_jobs: int | None) -> Lines:
     if dialect.quote and dialect.quote.encode() in text.data:
         rows, words = _coded(list(islice(dialect.records(text.data), skipped, None)), dialect)
         for word in words.filter(words.str.contains("\n")).head(1):
@@ -70,7 +70,8 @@ def _split(text: Text, dialect: Dialect, skipped: int) -> Lines:
             )
     else:
         body = b"".join(text.data.split(b"\n", skipped)[skipped:])
-        rows, words = split_lines(body, b" \t" if dialect.separator == " " else dialect.separator.encode())
+        separators = b" \t" if dialect.separator == " " else dialect.separator.encode()
+        rows, words = split_lines(body, separators, n_jobs)
     words = unguard(words.str.strip_chars().replace("", None))
     if text.data.startswith(b"@"):
         names = _SPMF_NAME.findall(text.data)

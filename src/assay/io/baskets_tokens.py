@@ -29,7 +29,7 @@ class _Dictionary(NamedTuple):
     lengths: Ints
 
 
-def split_lines(text: bytes, separators: bytes) -> tuple[Ragged, pl.Series]:
+def split_lines(text: bytes, separators: bytes, n_jobs: int | None = None) -> tuple[Ragged, pl.Series]:
     """Each line of UTF-8 `text` as codes, and the word for each code; several codes may share one.
 
     Lines end in LF. Empty words are left out.
@@ -37,7 +37,9 @@ def split_lines(text: bytes, separators: bytes) -> tuple[Ragged, pl.Series]:
     text = text if text.endswith(b"\n") else text + b"\n"
     ends = np.zeros(256, np.bool_)
     ends[[_NEWLINE, *separators]] = True
-    parts = run_sized(lambda block: _split_block(text, *block, ends), _blocks(text), len(text) // 2, None)
+    parts = run_sized(
+        lambda block: _split_block(text, *block, ends), _blocks(text, n_jobs), len(text) // 2, n_jobs
+    )
     for (rows, _), shift in zip(
         parts, offsets_of(np.array([len(words) for _, words in parts])), strict=False
     ):
@@ -45,8 +47,8 @@ def split_lines(text: bytes, separators: bytes) -> tuple[Ragged, pl.Series]:
     return stacked([rows for rows, _ in parts]), pl.concat([words for _, words in parts])
 
 
-def _blocks(text: bytes) -> list[tuple[int, int]]:
-    size = int(np.clip(len(text) // thread_count(None) + 1, *_BLOCK_BYTES))
+def _blocks(text: bytes, n_jobs: int | None) -> list[tuple[int, int]]:
+    size = int(np.clip(len(text) // thread_count(n_jobs) + 1, *_BLOCK_BYTES))
     cuts = {text.index(b"\n", start) + 1 for start in range(size, len(text), size)}
     return list(pairwise(sorted({0, *cuts, len(text)})))
 

@@ -105,7 +105,9 @@ class PatternTable(ABC):
         return [*([f"... and {rest:,} more; to_polars() has them all."] if rest > 0 else []), *self.notes]
 
     def _threshold(self) -> str:
-        support = percent(min(1, self.min_count / self.size))
+        if self.min_count > self.size:
+            return f"at least {counted(self.min_count, self.unit)}; there are only {self.size:,}"
+        support = percent(self.min_count / self.size)
         return f"at least {self.min_count:,} of {counted(self.size, self.unit)} ({support})"
 
 

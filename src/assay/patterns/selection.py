@@ -45,12 +45,8 @@ class Request(Generic[Found]):
         self, min_count: int | None, top: int | None, monotone: bool = True
     ) -> tuple[Selection, Found]:
         """Run the search. It is `monotone` if lowering the threshold only ever adds patterns."""
-        notes = []
-        if min_count is None and top is None:
-            top = DEFAULT_TOP
-            notes.append(
-                f"No threshold was given, so only the {top} most frequent {self.refusal.things} are kept."
-            )
+        notes, by_default = [], min_count is None and top is None
+        top = DEFAULT_TOP if by_default else top
         count = min_count or 1
         count, found = self._enough_for(top, count) if top and monotone else (count, self._at(count))
         levels, complete = found.expand(self.n_jobs), True
@@ -58,6 +54,10 @@ class Request(Generic[Found]):
             notes.append(self.what_would_work(count))
         elif top:
             counts, levels = levels.counts(), levels.top(top)
+            if by_default and len(levels) == top:
+                notes.append(
+                    f"No threshold was given, so only the {top} most frequent {self.refusal.things} are kept."
+                )
             count = int(levels.counts().min()) if monotone else count
             complete = int((counts >= count).sum()) == len(levels)
             if tied := int((counts >= levels.counts().min()).sum()) - len(levels):

@@ -1,11 +1,11 @@
 """`sequences`: frequent, closed and top-k sequential patterns."""
 
+from functools import partial
 from typing import Any
 
 from assay.io.sequences import as_sequences
 from assay.patterns.budget import DEFAULT_LIMIT, Refusal
 from assay.patterns.frequent.scope import Items, codes_of
-from assay.patterns.levels import Levels
 from assay.patterns.selection import Answer, Request, choice
 from assay.patterns.sequential.closed import closed
 from assay.patterns.sequential.result import SequentialPatterns
@@ -58,14 +58,9 @@ def sequences(
     refusal = Refusal(len(data), "patterns", "set a maximum length or gap", effort=20_000_000)
     request = Request(find, int(counts.max()), limit, refusal, n_jobs)
     chosen, _ = request.select(count, None if top is None else whole("top", top))
-
-    def all_frequent() -> Levels:
-        if not (only_closed or chosen.top or lengths.least > 1):
-            return chosen.levels
-        return search(
-            data, counts, windows, Lengths(1, lengths.most), chosen.min_count, limit, n_jobs
-        ).expand(n_jobs)
-
+    # Rules need the counts of parts of patterns, which these options may have left out.
+    thinned = only_closed or chosen.top or lengths.least > 1
+    again = partial(search, data, counts, windows, Lengths(1, lengths.most), chosen.min_count, limit, n_jobs)
     return SequentialPatterns(
         **chosen._asdict(),
         size=len(data),
@@ -73,5 +68,5 @@ def sequences(
         kind=kind,
         sequences=data,
         windows=windows,
-        all_frequent=all_frequent,
+        search_all=again if thinned else None,
     )

@@ -12,6 +12,7 @@ from assay._runtime.ragged import Codes
 from assay.data.sequences import Sequences
 from assay.measures.rules import rule_measures
 from assay.patterns.levels import Level, Levels, find_rows, named
+from assay.patterns.records import Records
 from assay.patterns.result import FrequentPatterns, HeldTable, in_words, spelled
 from assay.patterns.sequential.matches import find_matches
 from assay.patterns.sequential.windows import Windows
@@ -24,7 +25,7 @@ class SequentialPatterns(FrequentPatterns):
 
     sequences: Sequences
     windows: Windows
-    all_frequent: Callable[[], Levels]
+    search_all: Callable[[], Records] | None = None
     unit: ClassVar[str] = "sequence"
     column: ClassVar[str] = "pattern"
     noun: ClassVar[str] = "pattern"
@@ -41,7 +42,8 @@ class SequentialPatterns(FrequentPatterns):
     def rules(self, min_confidence: float = 0) -> "SequentialRules":
         """For each pattern of two events or more, the rule that its last event follows the others."""
         floor = share("minimum confidence", min_confidence)
-        known = {level.length: level for level in self.all_frequent().levels}
+        frequent = self.search_all().expand(None) if self.search_all else self.levels
+        known = {level.length: level for level in frequent.levels}
         parts = [part for level in self.levels.levels for part in _split(level, known)]
         left, right = Levels.of(part[0] for part in parts), Levels.of(part[1] for part in parts)
         counts = np.concatenate([np.empty(0, np.int64), *(part[2] for part in parts)])
