@@ -36,7 +36,7 @@ def rules(
     *,
     reading: Reading,
 ) -> None:
-    """Find which items go together, beyond what chance and basket size explain."""
+    """Find the items that go together beyond chance."""
     from assay import patterns
     from assay.patterns.reading import read_baskets
 
