@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import polars as pl
 
@@ -59,7 +59,7 @@ class Head:
             or not (repeats or any(top and not name for top, name in zip(above, row, strict=True)))
         ):
             return row
-        headings = accumulate((top or "" for top in above), lambda earlier, top: top or earlier)
+        headings = pl.Series(above, dtype=pl.String).forward_fill()
         return [
             f"{heading} {name}" if heading and name and repeats else name or top
             for heading, top, name in zip(headings, above, row, strict=True)
