@@ -86,6 +86,7 @@ def test_dates(spelling):
             [date(2024, 3, 1), date(2024, 3, 3), date(2024, 3, 25), date(2024, 4, 1)],
         ),
         (["2024-03", "2023-11"], [date(2024, 3, 1), date(2023, 11, 1)]),
+        (["Jan-22", "Feb-22"], [date(2022, 1, 1), date(2022, 2, 1)]),
         (["18:00:00", "7:05"], [time(18), time(7, 5)]),
     ],
 )
@@ -171,6 +172,7 @@ def test_an_infinity_is_missing_and_reported():
         ("x", [n * n for n in range(100)], "numeric"),
         ("year", list(range(1950, 2020)), "numeric"),
         ("paid", [1, 5, 9], "numeric"),
+        ("order_no", [n * n for n in range(30)], "identifier"),
         ("customerID", [1, 5, 9], "identifier"),
         ("zip", [90210, 10001, 60601] * 10, "nominal"),
         ("x", [f"order {n} came late and was damaged" for n in range(50)], "text"),

@@ -120,6 +120,9 @@ def test_copied_records_are_not_new_evidence():
     noise = with_outcome(mixed(rng, 200), 0.3, rng)
     assert not assay.mine(pl.concat([noise] * 10), "y").findings
     assert not assay.mine(pl.concat([noise] * 10).with_row_index("id"), "y").findings
+    survey = with_outcome(pl.DataFrame(rng.integers(1, 6, (2000, 8))), 0.3, rng)
+    assert len(assay.profile(pl.concat([survey, survey])).copied_rows) >= 2000
+    assert not len(assay.profile(survey).copied_rows)
 
 
 def test_rows_that_agree_because_columns_depend_on_each_other_are_evidence():
@@ -149,6 +152,19 @@ def test_proxies_of_a_listed_slope_are_not_listed():
         {"x": x, **proxies, "real": real, "y": 2 * x + 0.4 * real + rng.normal(size=20_000)}, "y"
     )
     assert {name for finding in found for name in finding.columns} == {"x", "real"}
+
+
+def test_what_two_rules_leave_over_is_no_driver():
+    rng = np.random.default_rng(12)
+    frame = pl.DataFrame(
+        {"plan": rng.choice(["basic", "plus", "pro"], 4000), "region": rng.choice([*"NSEW"], 4000)}
+    )
+    planted = (frame["plan"] + frame["region"]).is_in(["basicN", "proS"]).to_numpy()
+    found = subgroups(with_outcome(frame, 0.08 + 0.5 * planted, rng), "y")
+    assert {str(finding.rule) for finding in found} == {
+        "plan is basic and region is N",
+        "plan is pro and region is S",
+    }
 
 
 def test_the_remainder_of_one_class_is_no_driver_of_the_others():

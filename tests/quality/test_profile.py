@@ -83,6 +83,8 @@ def test_smooth_tails_are_not_extreme():
     ("usual", "codes"),
     [
         (AGES, [-1]),
+        ([0, 1] * 100, [-999]),
+        ([1, 2] * 100, [99]),
         (AGES, [999]),
         (AGES, [998, 999]),
         (AGES, [-99, 999]),
@@ -246,6 +248,10 @@ def test_pima_zeros(data):
     }
     assert {"Glucose", "BloodPressure", "SkinThickness", "BMI"} <= suspects
     assert "Pregnancies" not in suspects
+    assert all(
+        problem.text.endswith("unless it means none.")
+        for problem in problems(data / "tables" / "pima-diabetes.csv", "placeholder")
+    )
 
 
 @pytest.mark.parametrize(("name", "code"), [("bank.csv", -1), ("bank-additional.csv", 999)])

@@ -53,6 +53,17 @@ def test_strength_or_luck_is_no_leak(target, column):
     assert reasons({"y": target, "x": list(column)}) == {}
 
 
+def test_leaks_of_one_class_among_several():
+    y = rng.choice(["active", "churned", "paused"], 1000)
+    table = {
+        "y": y,
+        "is_churned": y == "churned",
+        "bill": np.where(y == "paused", np.nan, AMOUNT),
+        "feathers": y == "active",
+    }
+    assert reasons(table) == {"is_churned": "leak", "bill": "leak"}
+
+
 def test_each_reason_and_the_users_last_word():
     table = {
         "y": Y,

@@ -61,7 +61,7 @@ def _ordered(case: Deliberation, spellings: list[str]) -> tuple[str, ...] | None
 
 def _fits_year_first(cells: pl.Series, spellings: list[str], usual: pl.Series) -> bool:
     """Whether short dates all read as year, month and day too, and then lie far closer together."""
-    if not all("%y" in spelling for spelling in spellings):
+    if not all("%y" in spelling and "{a}" in spelling for spelling in spellings):
         return False
     formats = [spelling.replace("%y", "%d").format(a="%y", b="%m") for spelling in spellings]
     moments = dates.parse_moments(cells, formats)

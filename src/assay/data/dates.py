@@ -24,6 +24,7 @@ _DATES = [
     (r"(?:19|20)\d\d[01]\d[0-3]\d", "%Y%m%d"),
     (r"(?:19|20)\d\d([-/])(?:0\d|1[012])", "%Y{0}%m"),
     (rf"{_MONTH}([- ])\d{{4}}", "%B{0}%Y"),
+    (rf"{_MONTH}(-)\d\d", "%B{0}%y"),
 ]
 _CLOCK = r"\d\d?:\d\d(?P<seconds>:\d\d(?P<part>\.\d+)?)?(?P<half> ?[ap]m)?(?P<zone> ?[+-]\d\d(?::?\d\d)?)?"
 _SPLIT = re.compile(rf"(?P<day>.*?)(?:(?:^|(?P<joint>[ T]))(?P<clock>{_CLOCK}))?", re.IGNORECASE | re.ASCII)
@@ -91,7 +92,7 @@ def _parse(cells: pl.Series, spelling: str) -> pl.Series:
             None,
         )
     if "%d" not in spelling:
-        prefix, layout = ("1 ", "%d ") if "%Y" in spelling else ("1970-01-01 ", "%Y-%m-%d ")
+        prefix, layout = ("1 ", "%d ") if "%y" in spelling.lower() else ("1970-01-01 ", "%Y-%m-%d ")
         cells, spelling = prefix + cells, layout + spelling
     parsed = cells.str.to_datetime(spelling, time_unit="us", strict=False)
     return parsed.dt.replace_time_zone(None)

@@ -7,7 +7,7 @@ import polars as pl
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, listed, quoted
 from assay.data.column import Column, Kind, Level
-from assay.data.names import suggests_code, suggests_identifier
+from assay.data.names import suggests_code, suggests_identifier, suggests_numbering
 from assay.data.parsing import Parsing
 
 ASKED = "as asked"
@@ -117,6 +117,8 @@ def _kind_of_numbers(values: pl.Series) -> tuple[Kind, str]:
     if values.dtype.is_integer() and max(high, -low) >= 2**53:
         repeats = values.n_unique() < 0.9 * filled
         return Kind.NOMINAL if repeats else Kind.IDENTIFIER, "whole numbers too long to be quantities"
+    if suggests_numbering(name) and values.drop_nulls().n_unique() == filled >= _ENOUGH_ROWS:
+        return Kind.IDENTIFIER, "named as a numbering, and different in every row"
     named = suggests_identifier(name) or suggests_code(name)
     if low < 0 or not (named or high - low + 1 >= 0.95 * filled):
         return Kind.NUMERIC, "whole numbers"

@@ -5,7 +5,22 @@ import polars as pl
 _ERRORS = ["#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv"]
 _ANYWHERE = [*_ERRORS, "?", "n/a", "null", "nan", "<na>", "\\n", "(null)", "(blank)", "nat"]
 _DASHES = ["-", "--", "---", "–", "—", ".", ".."]
-_AMONG_VALUES = [*_ANYWHERE, *_DASHES, "na", "n.a.", "n.a", "none", "nil", "missing", "unknown", "??", "..."]
+_AMONG_VALUES = [
+    *_ANYWHERE,
+    *_DASHES,
+    "na",
+    "n.a.",
+    "n.a",
+    "none",
+    "nil",
+    "missing",
+    "unknown",
+    "??",
+    "...",
+    "…",
+    ":",
+    "*",
+]
 
 
 def among_values(cells: pl.Series) -> pl.Series:

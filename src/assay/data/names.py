@@ -40,6 +40,11 @@ def suggests_identifier(name: str) -> bool:
     return bool(words) and (words[-1] in _IDENTIFYING or words[0] == "id")
 
 
+def suggests_numbering(name: str) -> bool:
+    """Whether the name ends as "order_no" and "account number" do."""
+    return words_of(name)[-1:] in (["no"], ["nr"], ["num"], ["number"], ["ref"])
+
+
 def suggests_code(name: str) -> bool:
     """Whether the name says that its numbers are labels, as postal codes are."""
     words = words_of(name)

@@ -18,14 +18,19 @@ _LESSER = [
 
 @dataclass(frozen=True)
 class Change:
-    """Something that assay did to the input. `{columns}` in the text stands for the columns' names."""
+    """Something that assay did to the input. `{columns}` in the wording stands for the columns' names."""
 
-    text: str
+    wording: str
     columns: tuple[str, ...] = ()
 
+    @property
+    def text(self) -> str:
+        """The change in a sentence."""
+        head, mark, tail = self.wording.rpartition("{columns}")
+        return head + listed(map(quoted, self.columns)) + tail if mark and self.columns else self.wording
+
     def __str__(self) -> str:
-        head, mark, tail = self.text.rpartition("{columns}")
-        return head + listed(map(quoted, self.columns)) + tail if mark and self.columns else self.text
+        return self.text
 
     def to_dict(self) -> dict[str, Any]:
         """The form that JSON output takes."""
@@ -77,7 +82,7 @@ def merged(changes: Iterable[Change]) -> tuple[Change, ...]:
     """Changes with those that differ only in their column joined into one."""
     columns: dict[str, dict[str, None]] = {}
     for change in changes:
-        columns.setdefault(change.text, {}).update(dict.fromkeys(change.columns))
+        columns.setdefault(change.wording, {}).update(dict.fromkeys(change.columns))
     return tuple(Change(text, tuple(names)) for text, names in columns.items())
 
 

@@ -57,5 +57,5 @@ def parse_numbers(text: pl.Series, decimal: str, *, whole: bool) -> pl.Series:
 
 def may_be_codes(text: pl.Series) -> bool:
     """Whether some cell, like 007 or +4930123456, would lose part of itself as a number."""
-    marked = text.filter(text.str.starts_with("0") | text.str.starts_with("+"))
+    marked = text.filter(text < "1")
     return bool(marked.str.contains(r"^0[0-9]|^\+[0-9]{8}").any())

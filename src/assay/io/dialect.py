@@ -36,33 +36,49 @@ def find_dialect(
     data: bytes, separator: str | None = None, quote: str | None = None
 ) -> tuple[Dialect, bytes]:
     """The dialect of `data`, and `data` without any `sep=` line and with its quoting made standard."""
-    import clevercsv
-
     if declared := _DECLARATION.match(data):
         data, separator = data[declared.end() :], separator or declared[1].decode("latin-1")
     head = data[: data.rfind(b"\n", 0, _HEAD_BYTES) + 1 or _HEAD_BYTES] if len(data) > _HEAD_BYTES else data
     if not separator and quote is None and _QUOTED_LINES.fullmatch(head):
         return Dialect(NO_SEPARATOR, '"'), data
     options = [_one_character(separator, "separator")] if separator else list(SEPARATORS)
-    found = clevercsv.Detector().detect(head.decode(errors="ignore"), delimiters=options)
-    chosen = options[0] if separator else (found and found.delimiter) or NO_SEPARATOR
+    detected, detected_quote, escape = _detect(head, options)
+    chosen = options[0] if separator else detected or NO_SEPARATOR
     if not separator and _is_one_column(head, chosen):
         chosen = NO_SEPARATOR
     if quote is not None:
         mark = None if quote in ("", "none") else _one_character(quote, "quote")
-    elif found and found.quotechar in ('"', "'"):
-        mark = found.quotechar
+    elif detected_quote in ('"', "'"):
+        mark = detected_quote
     else:
         mark = '"' if not _opens_quote(head, chosen) and _opens_quote(data, chosen) else None
-    if mark and found and found.escapechar == "\\":
+    if mark and escape == "\\":
         data = re.sub(
             rb"\\([\\" + mark.encode() + b"])", lambda escape: escape[1] * (1 + (escape[1] != b"\\")), data
         )
     return Dialect(chosen, mark), _unpadded(data, head, chosen, mark) if mark else data
 
 
+def _detect(head: bytes, options: list[str]) -> tuple[str, str, str]:
+    """The separator, quote and escape character, each empty if there is none."""
+    present = [option for option in options if option.encode() in head]
+    if len(present) < 2 and not re.search(rb"[\"']", head):
+        # There is nothing to choose between, and the detector takes a tenth of a second to load.
+        return "".join(present), "", ""
+    import clevercsv
+
+    found = clevercsv.Detector().detect(head.decode(errors="ignore"), delimiters=options)
+    return (found.delimiter, found.quotechar, found.escapechar) if found else ("", "", "")
+
+
 def _is_one_column(head: bytes, separator: str) -> bool:
     """Whether the supposed separator belongs to the values under a single name: 12%, 1,5 or Smith, John."""
+    lines = [line for line in head.split(b"\n") if line]
+    if (
+        2 * sum(separator.encode() in line for line in lines) < len(lines) > 10
+        and separator.encode() not in lines[0]
+    ):
+        return True
     if separator == "%":
         return not re.search(rb"%[^\s%]", head)
     name, *lines = head.strip().split(b"\n")

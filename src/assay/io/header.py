@@ -13,6 +13,7 @@ from assay.data import dates, markers, numbers
 Row = Sequence[str | None]
 HEAD_ROWS = 300
 _MOST_ABOVE = 60
+_MOST_METADATA = 8
 WORD, VALUE, GAP = "word", "value", "gap"
 
 
@@ -24,6 +25,8 @@ class Head:
         flat = pl.concat(head.get_columns()).str.strip_chars().replace("", None)
         self.rows: list[Row] = list(zip(*_chunks(flat.to_list(), head.height), strict=True))
         self.classes = list(zip(*_chunks(_classify(flat), head.height), strict=True))
+        padded = pl.concat(head.get_columns()).str.starts_with(" ").fill_null(False).to_numpy()
+        self.spaced = [bool(row.any()) for row in padded.reshape(-1, head.height).T]
         self.filled = [sum(cell is not None for cell in row) for row in self.rows]
         self.used = [index for index, count in enumerate(self.filled) if count]
 
@@ -77,28 +80,50 @@ class Head:
 
     def _is_remark(self, index: int) -> bool:
         first = next(cell for cell in self.rows[index] if cell is not None)
-        return first.startswith("# ") or first.endswith(":")
+        # "Acme, Inc." is prose: no other row has a space after its separator.
+        is_prose = (
+            self.spaced[index] and 2 * sum(self.spaced) < len(self.used) and not self.spaced[self.used[-1]]
+        )
+        return first.startswith("# ") or first.endswith(":") or (is_prose and index == self.used[0])
 
     def _names_follow(self, index: int, above: list[int]) -> bool:
         """Whether a later row of names is fuller than this row, or as full and set apart from it."""
         for later in (row for row in above if row > index):
-            apart = not self.filled[later - 1] or self._is_remark(later - 1)
-            if self.filled[later] > self.filled[index]:
-                if not self._has_body(later, self.filled[index]):
+            fuller = self.filled[later] > self.filled[index]
+            if fuller and not self._has_body(later, self.filled[index]):
+                return False
+            if self.filled[later] >= self.filled[index] and self.rows[later] != self.rows[index]:
+                if self._are_better_names(index, later, fuller=fuller):
+                    return True
+                if fuller and later > index + _MOST_METADATA:
                     return False
-                stands_out = apart or self.filled[index] * 2 <= self.filled[later]
-                return self._has_names_over_values(later) or (
-                    stands_out and not self.typed and self._names_columns(later)
-                )
-            as_full = self.filled[later] == self.filled[index] and VALUE not in self.classes[later]
-            if (
-                apart
-                and as_full
-                and self._has_names_over_values(later)
-                and self.rows[later] != self.rows[index]
-            ):
-                return True
         return False
+
+    def _are_better_names(self, index: int, later: int, *, fuller: bool) -> bool:
+        after_gap = not self.filled[later - 1]
+        between = [row for row in self.used[1:] if row < later]
+        if self.typed:
+            # Metadata above a table gives itself away with words where the table has values.
+            misfits = bool(between) and all(
+                any(self.classes[row][position] == WORD for position in self.typed) for row in between
+            )
+            apart = (
+                after_gap
+                or self._is_remark(later - 1)
+                or (misfits and len(self.typed) > 1 and len(between) < _MOST_METADATA)
+            )
+            return self._has_names_over_values(later) and (
+                fuller or (apart and VALUE not in self.classes[later])
+            )
+        if fuller:
+            return (after_gap or self.filled[index] * 2 <= self.filled[later]) and self._names_columns(later)
+        recurs = self._recurrences(later)
+        is_block = after_gap and 0 < len(between) < _MOST_METADATA and self._has_body(later, 0)
+        return (
+            is_block
+            and not any(recurs)
+            and bool(recurs or any(VALUE in self.classes[row] for row in between))
+        )
 
     def _has_body(self, index: int, narrower: int) -> bool:
         """Whether rows fuller than `narrower` follow this one, and are not far outnumbered by those above."""
@@ -117,7 +142,9 @@ class Head:
         recurs = self._recurrences(index)
         if not kinds[VALUE]:
             return sum(recurs) * 2 <= len(recurs)
-        return not any(recurs) and bool(kinds[WORD] or (recurs and self._stands_out(index)))
+        return not any(recurs) and bool(
+            kinds[WORD] or (len(self.typed) < self.filled[index] and self._stands_out(index))
+        )
 
     def _recurrences(self, index: int) -> list[bool]:
         """For each column of a few labels, whether the row's cell comes again in it. A name would not."""
@@ -135,9 +162,10 @@ class Head:
 
     def _stands_out(self, index: int) -> bool:
         """Whether the row's values are years above columns that hold something else."""
-        return all(
-            _is_year(self.rows[index][position]) and not _is_year(self.rows[self.used[-1]][position])
-            for position in self.typed
+        below = [row[position] or "" for row in self.rows[index + 1 :] for position in self.typed]
+        four_digits = sum(len(cell) == 4 and cell.isdecimal() for cell in below)
+        return all(_is_year(self.rows[index][position]) for position in self.typed) and 4 * four_digits < len(
+            below
         )
 
     def _is_series(self, index: int) -> bool:

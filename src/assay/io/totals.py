@@ -6,8 +6,10 @@ import polars as pl
 from assay._runtime.arrays import Floats, Ints, Mask
 from assay.data.numbers import parse_numbers
 
-_WORDS = "total(?:s|e|es|i)?|totaal|sum|summ[ae]|suma|gesamt\\w*|zwischensumme|итого|合計|合计"
+_WORDS = "total(?:s|e|es|i)?|totaal|sum|summ[ae]|suma|gesamt\\w*|zwischensumme|итого|合計|合计|all|overall"
 LABEL = rf"(?i)^\s*(?:(?:grand|overall|sub)[ -]?)?(?:{_WORDS})\b|\b(?:sub)?total:?\s*$"
+# Parts that were rounded for print need not add up exactly.
+_ROUNDING = 0.015
 _LABEL_COLUMNS, _SUMMED_COLUMNS = 4, 6
 # Reports with subtotals are made to be read; in a longer table only the ends are looked at.
 _LONGEST_REPORT, _ENDS = 200_000, 50
@@ -16,21 +18,21 @@ _LONGEST_REPORT, _ENDS = 200_000, 50
 def find_totals(body: pl.DataFrame, typed: list[int]) -> Ints:
     """The rows that are labelled as totals and equal the sum of all other rows, or of the run beside them."""
     labelled = _labelled(body)
-    if not len(labelled) or len(labelled) > max(2, 0.3 * body.height):
+    if not len(labelled) or len(labelled) > max(2, 0.45 * body.height):
         return labelled[:0]
-    found = adding_up(body, labelled, typed)
+    found = adding_up(body, labelled, typed, _ROUNDING)
     # Among many labelled rows, a few may add up by chance.
     return labelled[found if found.mean() > 0.5 else found & (labelled == body.height - 1)]
 
 
-def adding_up(body: pl.DataFrame, rows: Ints, typed: list[int]) -> Mask:
+def adding_up(body: pl.DataFrame, rows: Ints, typed: list[int], tolerance: float) -> Mask:
     """Which of the sorted `rows` hold, in some numeric column, the sum of the others or of a run of them."""
     found = np.zeros(len(rows), np.bool_)
     filled = [position for position in typed if body.to_series(position).gather(rows).count()]
-    for position in filled[-_SUMMED_COLUMNS:]:
+    for position in {*filled[:_SUMMED_COLUMNS], *filled[-_SUMMED_COLUMNS:]}:
         cells = body.to_series(position).str.strip_chars()
         for mark in ".,":
-            found |= _are_sums(parse_numbers(cells, mark, whole=False).to_numpy(), rows)
+            found |= _are_sums(parse_numbers(cells, mark, whole=False).to_numpy(), rows, tolerance)
     return found
 
 
@@ -45,13 +47,16 @@ def _labelled(body: pl.DataFrame) -> Ints:
     return np.extract(np.any(marks, axis=0), rows)
 
 
-def _are_sums(values: Floats, rows: Ints) -> Mask:
+def _are_sums(values: Floats, rows: Ints, tolerance: float) -> Mask:
     stated, parts = values[rows], np.where(np.isfinite(values), values, 0.0)
     parts[rows] = 0
     runs, terms = (np.diff(np.cumsum(series)[[*rows, -1]], prepend=0) for series in (parts, parts != 0))
     found = np.zeros(len(rows), np.bool_)
-    for total, count in ((runs[:-1], terms[:-1]), (runs[1:], terms[1:]), (runs.sum(), terms.sum())):
-        # Parts that were rounded for print need not add up exactly.
-        close = np.abs(stated - total) <= 1e-3 * np.abs(stated)
-        found |= close & ((count > 1) | (len(rows) > 2))
-    return found
+    for total, count in ((runs[:-1], terms[:-1]), (runs[1:], terms[1:])):
+        found |= (
+            (np.abs(stated - total) <= 0.001 * np.abs(stated))
+            & ((count > 1) | (len(rows) > 2))
+            & (stated != 0)
+        )
+    is_whole = (np.abs(stated - runs.sum()) <= tolerance * np.abs(stated)) & (terms.sum() > 1)
+    return np.asarray(found | is_whole)

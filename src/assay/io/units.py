@@ -4,11 +4,12 @@ import re
 
 from assay.io.header import VALUE, WORD, Head
 
-_BRACKETED = re.compile(r"[(\[].*[)\]]")
 _UNIT = re.compile(
-    r"[^\w<>=]+|[°µμ].{0,6}|\w{1,4}[/·][\w²³^-]{1,6}|[nkcmdMG]?(g|m|s|l|L|W|Wh|Hz|Pa|V|A|J|N|B|bar|mol)[23²³]?|[A-Z]{3}(?<!TBD)(?<!TBC)"
-    r"|(?i:units?|years?|yrs?|months?|weeks?|days?|h|hours?|min|minutes|sec|seconds|count|pcs|percent|pct|ppm|ppb|deg\w*"
-    r"|lbs?|ft|in|mph|t|tons|tonnes|mmhg|bpm|kcal|rpm|psi|dollars|euros?|[dmy]+[-/.][dmy]+[-/.][dmy]+|hh:mm(:ss)?)"
+    r"[(\[].*[)\]]|[%‰$£€¥°µμ].{0,8}|\w{1,4}[/·][\w²³^-]{1,6}|USD|EUR|GBP|CHF|JPY"
+    r"|[nkcmdMG]?(g|m|s|l|L|W|Wh|Hz|Pa|V|A|J|N|B|bar|mol)[23²³]?"
+    r"|(?i:units?|text|years?|yrs?|months?|weeks?|days?|h|hours?|min|minutes|sec|seconds|count|pcs|percent"
+    r"|pct|ppm|ppb|deg\w*|lbs?|ft|in|mph|t|tons|tonnes|mmhg|bpm|kcal|rpm|psi|dollars|euros?"
+    r"|[dmy]+[-/.][dmy]+[-/.][dmy]+|hh:mm(:ss)?)"
 )
 
 
@@ -16,12 +17,17 @@ def is_units(head: Head, index: int) -> bool:
     """Whether a row has no value, and units where values belong."""
     if index >= len(head.rows) - 1 or VALUE in head.classes[index]:
         return False
-    row, classes, typed = head.rows[index], head.classes[index], set(head.typed)
-    words = [row[position] or "" for position in typed if classes[position] == WORD]
-    if (
-        any(map(_BRACKETED.fullmatch, words))
-        or 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) >= len(words) > 0
-    ):
-        return True
-    # A record would have its labels, and would not have a different word under each number.
-    return len(words) == classes.count(WORD) > 0 and len(typed) < len(row) and len(set(words)) == len(words)
+    typed = set(head.typed)
+    cells = [
+        (cell or "", position in typed)
+        for position, cell in enumerate(head.rows[index])
+        if head.classes[index][position] == WORD
+    ]
+    words, labels = ([cell for cell, is_typed in cells if is_typed == side] for side in (True, False))
+    known = [word for word in words if _UNIT.fullmatch(word)]
+    if labels:
+        # A record has its labels, so the case for units must be strong.
+        return bool(known) and (
+            all(map(_UNIT.fullmatch, labels)) or (len(set(known)) > 1 and 2 * len(known) > len(words))
+        )
+    return bool(known) or (len(set(words)) == len(words) > 0 and len(head.rows[index]) > 1)

@@ -38,7 +38,7 @@ class Examination:
             self.summary = Summary(column, cells.null_count(), cells.drop_nulls().n_unique())
             self.binning = Binning.of(column, Tally(np.zeros(1), np.array([cells.count()])))
             return
-        tally = Tally.of(out)
+        tally = Tally.of_codes(out) if column.categorical else Tally.of(out)
         if repair and column.categorical and column.parsing.storage == "string":
             tally = self._merge_spellings(tally, cells)
         if repair and len(tally):
@@ -54,7 +54,11 @@ class Examination:
             str(column.levels[int(code)]): int(count)
             for code, count in zip(tally.values, tally.counts, strict=True)
         }
-        clear = {} if column.reason == kinds.DECLARED else spellings.clear_variants(counts)
+        # A source that declares both a and A means two things.
+        declared = column.reason == kinds.DECLARED
+        clear = spellings.clear_variants(
+            {label: count for label, count in counts.items() if len(label) > declared}
+        )
         if likely := spellings.likely_variants(
             {label: count for label, count in counts.items() if label not in clear}
         ):
@@ -87,7 +91,7 @@ class Examination:
             else replace(column, kind=kind, reason=reason, levels=ordered)
         )
         self.values[:] = self.column.encode(cells)
-        return Tally.of(self.values)
+        return Tally.of_codes(self.values)
 
     def _remove_placeholders(self, tally: Tally) -> Tally:
         column = self.column
@@ -100,10 +104,10 @@ class Examination:
                     "which may mean missing."
                 )
             else:
+                doubt = ", unless it means none" if number == 0 else ""
                 text = (
                     f"{self._name} is {value} in {counted(holes.sum(), 'row')}, "
-                    "apart from all its other values; this looks like a missing value{', "
-                    "unless it means none' * bool(number == 0)}."
+                    f"apart from all its other values; this looks like a missing value{doubt}."
                 )
             remedy = (
                 "It is kept as a value. If it means missing, "

@@ -11,6 +11,7 @@ import numpy as np
 from assay._runtime.arrays import Bytes, Floats
 from assay._runtime.words import percent, quoted
 from assay.conditions.condition import spell
+from assay.data.names import words_of
 from assay.measures.dependence import cramers_v
 from assay.measures.impurity import MISCLASSIFICATION
 from assay.measures.significance import log_fisher
@@ -20,7 +21,7 @@ from assay.splits.bins import MISSING, Binning
 from assay.splits.counts import cross_table, scan_thresholds
 
 # Each is the share of the errors of always guessing the commonest value that may remain.
-_DETERMINES, _RESTATES, _GIVES_AWAY, _ABSOLUTE = 0.01, 0.05, 0.05, 0.005
+_DETERMINES, _RESTATES, _GIVES_AWAY, _ABSOLUTE = 0.02, 0.05, 0.05, 0.005
 _LOG_CHANCE = math.log(1e-8)
 _SAME_ORDER = 0.998
 
@@ -43,7 +44,7 @@ class LeakTest:
             return reason
         if filled.sum() < 20 or len(filled) < 2:
             return None
-        if _restates(filled):
+        if _restates(filled) or self._flags_a_class(binning, filled):
             return f"it restates {self.name}"
         both = ~(np.isnan(values) | np.isnan(self.target.values))
         if not _is_close(filled):
@@ -57,6 +58,15 @@ class LeakTest:
             return f"it restates {self.name}: a cut in it separates the classes all but perfectly"
         return None
 
+    def _flags_a_class(self, binning: Binning, filled: Floats) -> bool:
+        """Whether a column is named after one of several classes, and marks just that class."""
+        if self.numeric or len(filled) != 2:
+            return False
+        words = set(words_of(binning.column.name))
+        labels = (set(words_of(spell(self.target.column.to_value(code)))) for code in self.binning.sole)
+        named = (filled[:, position] for position, label in enumerate(labels) if label and label <= words)
+        return any(_restates(np.column_stack([own, filled.sum(axis=1) - own])) for own in named)
+
     def _given_away(self, table: Floats, binning: Binning) -> str | None:
         """Whether one outcome goes with the column's being filled in, blank, or off its default value.
 
@@ -65,7 +75,7 @@ class LeakTest:
         overall, filled = table.sum(axis=0), table[:MISSING].sum(axis=0)
         if found := self._outcome_of(filled, overall, 0):
             return f"its being filled in gives {self.name} away: {found} that have it"
-        if len(overall) == 2 and (found := self._outcome_of(table[MISSING], overall, 0.5)):
+        if found := self._outcome_of(table[MISSING], overall, 0.5 if len(overall) == 2 else 0.95):
             return f"its being blank gives {self.name} away: {found} that lack it"
         usual = int(table[: max(1, len(binning.sizes))].sum(axis=1).argmax())
         is_default = (
@@ -73,7 +83,13 @@ class LeakTest:
             and table[usual].sum() > overall.sum() / 2
             and not np.isnan(binning.sole[usual])
         )
-        if is_default and (found := self._outcome_of(filled - table[usual], overall, 0.8)):
+        if is_default and (
+            found := self._outcome_of(
+                filled - table[usual],
+                overall,
+                0.5 if binning.sole[usual] == 0 and binning.column.continuous else 0.8,
+            )
+        ):
             default = quoted(spell(binning.column.to_value(binning.sole[usual])))
             return f"its differing from {default} gives {self.name} away: {found} where it does"
         return None
@@ -153,7 +169,7 @@ def _separates(numbers: Floats, labels: Bytes) -> bool:
         return False
     if len(sizes) == 2:
         errors = scan_thresholds(numbers, classes, 2, MISCLASSIFICATION).min() * len(classes)
-        return bool(errors <= _DETERMINES * sizes.min())
+        return bool(errors <= _DETERMINES / 2 * sizes.min())
     # Laid end to end in the order of their mean ranks, the labels would have to fall just so.
     by_rank = np.argsort(np.bincount(classes, np.arange(len(classes))) / sizes)
     misplaced = np.count_nonzero(classes != np.repeat(by_rank, sizes[by_rank]))
@@ -162,5 +178,5 @@ def _separates(numbers: Floats, labels: Bytes) -> bool:
     tied = np.searchsorted(numbers, numbers[changes], "right") - np.searchsorted(numbers, numbers[changes])
     return bool(
         misplaced + (tied[numbers[changes] == numbers[changes - 1]] - 1).sum() / 4
-        <= 2 * _DETERMINES * (len(classes) - sizes.max())
+        <= _DETERMINES * (len(classes) - sizes.max())
     )

@@ -32,7 +32,7 @@ def find_placeholders(column: Column, tally: Tally) -> tuple[list[float], list[f
     # Codes come in families, such as 998 and 999, so up to two are taken from each end.
     for end, size in ((0, 2), (0, 1), (-1, 2), (-1, 1)):
         ends, rest = (slice(size), slice(size, None)) if end == 0 else (slice(-size, None), slice(-size))
-        if len(tally) >= size + 3 and _are_clear(column, tally.only(ends), tally.only(rest)):
+        if len(tally) >= size + 2 and _are_clear(column, tally.only(ends), tally.only(rest)):
             clear += tally.values[ends].tolist()
             tally = tally.only(rest)
     return clear, _suspects(tally) if column.kind == Kind.NUMERIC and len(tally) >= 4 else []

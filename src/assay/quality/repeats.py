@@ -9,6 +9,8 @@ from assay._runtime.arrays import Ints
 from assay.quality.summary import Summary
 from assay.splits.bins import Binning
 
+_FEWEST_RECORDS = 20
+
 
 def repeated_rows(columns: list[pl.Series], summaries: list[Summary]) -> Ints:
     """The positions of rows equal in all these columns to an earlier one."""
@@ -27,27 +29,32 @@ def are_copies(
 ) -> bool:
     """Whether repeated rows are copies of records, rather than separate records that agree.
 
-    They must be far commoner than independent columns would give. And since columns that depend on each
-    other also give repeats, but then give rows that differ in just one column too, those must be rare.
+    Records that agree by chance, however the columns depend on each other, also come near to agreeing:
+    for some column, pairs that differ only there are about as common as its variety predicts.
     """
     rows = len(columns[0])
-    log_chance = sum(
-        math.log(_agreement(summary, binning, rows))
-        for summary, binning in zip(summaries, binnings, strict=True)
-    )
-    if math.log(len(repeats) / 1000) <= log_chance + 2 * math.log(rows):
+    agreements = [
+        _agreement(summary, binning, rows) for summary, binning in zip(summaries, binnings, strict=True)
+    ]
+    whole = np.zeros(rows, np.uint64)
+    for position, values in enumerate(columns):
+        whole += values.hash(position).to_numpy()
+    twins = _equal_pairs(whole)
+    if rows - len(repeats) < _FEWEST_RECORDS or twins < 10 * math.prod(agreements) * rows * rows / 2:
         return False
-    firsts = np.delete(np.arange(rows), repeats)
+    near_twins = (
+        _equal_pairs(whole - values.hash(position).to_numpy()) - twins
+        for position, values in enumerate(columns)
+    )
+    return all(
+        count * chance <= 0.1 * twins * (1 - chance)
+        for count, chance in zip(near_twins, agreements, strict=True)
+    )
 
-    def hashes(position: int) -> np.typing.NDArray[np.uint64]:
-        return columns[position].gather(firsts).hash(position).to_numpy()
 
-    whole = np.zeros(len(firsts), np.uint64)
-    for position in range(len(columns)):
-        whole += hashes(position)
-    few = [position for position, summary in enumerate(summaries) if 1 < summary.distinct <= len(firsts) / 2]
-    near_twins = (len(firsts) - pl.Series(whole - hashes(position)).n_unique() for position in few)
-    return all(count <= 0.002 * min(len(repeats), len(firsts)) for count in near_twins)
+def _equal_pairs(hashes: np.typing.NDArray[np.uint64]) -> int:
+    counts = np.unique(hashes, return_counts=True)[1]
+    return int((counts * (counts - 1) // 2).sum())
 
 
 def _agreement(summary: Summary, binning: Binning, rows: int) -> float:

@@ -23,6 +23,12 @@ class Tally:
         starts = np.flatnonzero(np.concatenate([ordered[:1] == ordered[:1], ordered[1:] != ordered[:-1]]))
         return cls(ordered[starts] + 0.0, np.diff(starts, append=len(ordered)))
 
+    @classmethod
+    def of_codes(cls, codes: Floats) -> "Tally":
+        """`of` for the codes of levels, which need no sorting."""
+        counts = np.bincount(codes[codes >= 0].astype(np.intp))
+        return cls(np.flatnonzero(counts).astype(np.float64), counts[counts > 0])
+
     def __len__(self) -> int:
         return len(self.values)
 

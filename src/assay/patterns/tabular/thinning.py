@@ -71,7 +71,16 @@ class Thinning:
                 self._list(best, np.flatnonzero(self.open), self._ladder(best))
                 self.refined = self.lengths == 1
                 merits[self.open] = self._merits(np.flatnonzero(self.open))
-        return found
+        return [entry for entry, stands in zip(found, self._still_standing(), strict=True) if stands]
+
+    def _still_standing(self) -> Mask:
+        """Which listed rules are more than the rows that later, opposite combinations leave over."""
+        listed, owners = np.array(self.listed, np.int64), np.array(self.owners, np.int64)
+        opposite = (self.signs[listed, None] != self.signs[listed[owners]]) & (
+            self.lengths[listed[owners]] > 1
+        )
+        later = owners > np.arange(len(listed))[:, None]
+        return self.model.retained(listed, opposite & later) >= _LEAST_RETAINED
 
     def _in_place_of(self, index: int, merits: Floats) -> int:
         """The rule to list in place of the best one, so that a column is told in the plainest true way.
