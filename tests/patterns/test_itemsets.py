@@ -142,3 +142,8 @@ def test_prints_the_most_frequent_and_keeps_text_as_text():
     found = itemsets([["<b>", "x"], ["<b>"]], min_count=1)
     assert repr(found).startswith("3 itemsets in at least 1 of 2 baskets (50%).")
     assert "<td>&lt;b&gt;</td><td>2</td>" in found._repr_html_()
+
+
+def test_the_top_is_found_among_more_ties_than_the_limit():
+    baskets = [list(range(24))] * 2 + [[0, 1]]
+    assert itemsets(baskets, top=4).to_polars()["items"].to_list() == [[0], [1], [0, 1], [2]]

@@ -1,4 +1,5 @@
 import gzip
+import json
 from datetime import date
 
 import numpy as np
@@ -230,3 +231,53 @@ def test_a_log_needs_its_columns_and_real_times(saved):
         assay.read_sequences(path, id="user", time="page", item="day")
     with pytest.raises(AssayError, match="--day-first"):
         assay.read_sequences(saved("u,day,p\n1,01/02/2024,a\n1,02/01/2024,b\n"), id="u", time="day", item="p")
+
+
+def numbered(lines, label):
+    return "".join(f"{label(number)}{line}\n" for number, line in enumerate(lines.splitlines()))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "".join(json.dumps(basket) + "\n" for basket in BASKETS),
+        json.dumps(BASKETS),
+        json.dumps(BASKETS, indent=1),
+        "".join(f"{basket}\n" for basket in BASKETS),
+        "".join(f"{{{line}}}\n" for line in CLEAN.splitlines()),
+        pd.DataFrame(BASKETS).to_csv(),
+        pd.DataFrame(BASKETS).to_csv(na_rep="NA", index=False, header=False),
+        numbered(CLEAN, lambda number: f"{number + 1},"),
+        "TID,Items\n" + numbered(CLEAN, lambda number: f"T{number + 1}00,"),
+        numbered(CLEAN.replace(",", ", "), lambda number: f"T{number}: "),
+        "Item(s),Item 1,Item 2,Item 3,Item 4\n" + numbered(PADDED, lambda number: f"{len(BASKETS[number])},"),
+        "TID,Items\n" + numbered(CLEAN.replace(",", "|"), lambda number: f"{number + 1},"),
+        pl.DataFrame(HELD, ITEMS).cast(pl.Int8).with_row_index("TID", 1).write_csv(),
+    ],
+    ids=range(13),
+)
+def test_lists_as_programs_and_textbooks_write_them(saved, content):
+    assert assay.read_baskets(saved(content)).to_lists() == BASKETS
+
+
+def test_layouts_that_look_like_others(saved):
+    assert len(assay.read_baskets(saved("caviar,wine\n" + "bread,milk\n" * 5 + "bread,milk,eggs\n"))) == 7
+    assert assay.read_baskets(saved("a b c\n" * 50 + "a b c,d\n")).to_lists()[0] == ["a", "b", "c"]
+    assert assay.read_baskets([[1, 0, 1], [0, 1, 1]], layout="one-hot").to_lists() == [[0, 2], [1, 2]]
+    one_hot = saved("bread milk\n1 0\n1 1\n")
+    assert assay.read_baskets(one_hot, separator="space").to_lists() == [["bread"], ["bread", "milk"]]
+    with pytest.raises(AssayError, match="--separator space"):
+        assay.read_baskets(one_hot)
+    with pytest.raises(AssayError, match="assay sequences"):
+        assay.read_baskets(saved("1 -1 2 -1 -2\n"))
+
+
+def test_sequences_in_other_notations(saved):
+    expected = [[["home"], ["a", "b"], ["cart"]], [["home"], ["cart"]]]
+    assert assay.read_sequences(saved("home -> a, b → cart\nhome > cart\n")).to_lists() == expected
+    assert assay.read_sequences(saved("1 2 -2\n3 -2\n")).to_lists() == [[["1"], ["2"]], [["3"]]]
+    assert len(assay.read_sequences(saved("a,b,c\nx,y,z\nx,y,z\n"), header_row=0)) == 3
+    log = assay.read_sequences(saved("u,t,e\nx,10,c\nx,02,b\nx,01,a\n"), id="u", time="t", item="e")
+    assert log.to_lists() == [[["a"], ["b"], ["c"]]]
+    with pytest.raises(AssayError, match="angle brackets"):
+        assay.read_sequences(saved("<a(abc)d>\n<(ad)c>\n"))

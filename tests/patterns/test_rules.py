@@ -200,3 +200,19 @@ def test_too_many_rules_is_an_error_that_names_a_threshold():
     with pytest.raises(TooManyPatternsError) as stopped:
         rules(min_count=2, **options)
     assert 0 < len(rules(min_count=stopped.value.min_count, **options)) <= 3000
+
+
+def test_a_bundle_that_decides_its_size_needs_the_unadjusted_test():
+    baskets = [["a", "b"]] * 100 + [["c"]] * 100 + [["d"]] * 100
+    assert "--ignore-size" in rules(baskets).notes[0]
+    assert len(rules(baskets, by_size=False)) == 1
+
+
+def test_a_few_large_equal_baskets_do_not_hide_a_rare_rule():
+    rng = np.random.default_rng(0)
+    noise = [rng.choice(40, 4, replace=False).tolist() for _ in range(3000)]
+    found = rules(noise + [[100, 101, *basket[:2]] for basket in noise[:20]] + [list(range(200, 260))] * 60)
+    assert [100, 101] in [
+        sorted(left + right) for left, right in found.to_polars().select("antecedent", "consequent").rows()
+    ]
+    assert "at most 3 items" in found.notes[-1]

@@ -162,3 +162,9 @@ def test_an_empty_answer_names_the_highest_support():
     assert found.to_polars().schema["pattern"] == pl.List(pl.List(pl.String))
     assert "highest support is 1/3" in found.notes[0]
     assert "two events" in found.rules().notes[0]
+
+
+def test_closed_patterns_of_a_long_run():
+    assert sequences([["a"] * 200] * 2, min_count=2, kind="closed").to_polars()[
+        "pattern"
+    ].list.len().to_list() == [200]

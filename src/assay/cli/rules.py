@@ -16,6 +16,9 @@ def rules(
     min_confidence: shared.MinConfidence = None,
     then: Annotated[str | None, Option(metavar="ITEM", help="Only rules with this consequent.")] = None,
     negative: Annotated[bool, Option("--negative", help="Add pairs of items that avoid each other.")] = False,
+    ignore_size: Annotated[
+        bool, Option("--ignore-size", help="Do not adjust the test for basket size.")
+    ] = False,
     untested: Annotated[bool, Option("--all", help="Every rule over the thresholds, untested.")] = False,
     max_consequent: Annotated[int, Option(metavar="N", help="With --all, the most items on the right.")] = 1,
     max_length: Annotated[
@@ -50,6 +53,7 @@ def rules(
         not untested,
         then=then,
         negative=negative,
+        by_size=not ignore_size,
         max_length=max_length,
         max_consequent=max_consequent,
         exclude=exclude or (),

@@ -64,6 +64,10 @@ def sequences(
     as_rules = as_rules or min_confidence is not None
     if matches is not None and (as_rules or (output and output.suffix.lower() == ".html")):
         raise AssayError("--matches gives a table of sequences, so it cannot go with --rules or a report.")
+    if matches is not None and exclude:
+        raise AssayError("--matches looks for one pattern as it is given, so --exclude does not apply.")
+    if as_rules and max_length == 1:
+        raise AssayError("a rule has two items or more, so the maximum length cannot be 1.")
     shared.check_output(output, file)
     log = read_sequences(file, id=id_column, time=time, item=item, **reading)
     if matches is not None:

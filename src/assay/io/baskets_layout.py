@@ -11,6 +11,7 @@ from itertools import pairwise
 Record = list[str]
 _DECIMAL = re.compile(r"[+-]?\d*[.,]\d+")
 _NUMBERED = re.compile(r"(\D*?)[ _.:]*(\d{1,18})")
+_PADDINGS = ("NA", "NaN", "nan", "None", "NULL")
 _NAMES_THE_LINES = re.compile(r"(item|product|basket|transaction|sequence)s?", re.IGNORECASE)
 
 
@@ -27,6 +28,8 @@ def is_lines(records: list[Record], repeats_allowed: bool) -> bool:
     repeats = sum(len({*record} - {""}) < sum(map(bool, record)) for record in body) > 0.2 * len(body)
     if repeats and not repeats_allowed:
         return False
+    if width == 2 and any(any(record[2:]) for record in body) and not _has_amounts(body[1:]):
+        return True
     return _columns_mix(body[1:]) if _is_header(body[start], body[start + 1 :]) else not _has_amounts(body)
 
 
@@ -37,23 +40,55 @@ def preamble(records: list[Record]) -> int:
     gap = next((n for n in range(count, min(count + 6, len(filled))) if not filled[n]), count)
     if gap > count and _is_title(filled[count:gap], filled[gap + 1 :]):
         count = gap + 1
+    if len(filled) > count + 1 and records[count][:2] == ["", "0"] and _counts_up(filled[count]):
+        return count + 1  # pandas numbers its columns, and leaves the index unnamed.
     return count + (len(filled) > count + 1 and _names_places(filled[count], filled[count + 1 :]))
 
 
-def is_numbered(records: list[Record]) -> bool:
-    """Whether the records start with a running number, as T1, T2, T3 and so on, and have more after it."""
+def leading_column(records: list[Record]) -> str | None:
+    """What each record has before its items: a "running number" as in T1, T2, T3, its "size", or nothing."""
     filled = [record for record in records if any(record)]
-    return (
-        len(filled) >= 8
-        and _counts_up([record[0] for record in filled])
-        and all(any(record[1:]) for record in filled)
+    firsts, rests = (
+        [record[0] for record in filled],
+        [[cell for cell in record[1:] if cell] for record in filled],
     )
+    # Among items that are numbers, a few lines could start so by chance.
+    all_numbers = all(cell.isdigit() for record in filled for cell in record if cell)
+    if len(filled) < (8 if all_numbers else 3) or not all(rests):
+        return None
+    if firsts == [str(len(rest)) for rest in rests] and len(set(firsts)) > 1:
+        return "size"
+    return "running number" if _counts_up(firsts) else None
+
+
+def are_lists_after_lead(records: list[Record]) -> bool:
+    """Whether, after a leading column, the records hold items and not the cells of a table."""
+    rests = [record[1:] for record in records if any(record)]
+    distinct = all(len({*rest} - {""}) == sum(map(bool, rest)) for rest in rests)
+    ragged = len({sum(map(bool, rest)) for rest in rests}) > 1 and _share(rests, _DECIMAL) < 0.05
+    return distinct and _packed_left(rests) and ((ragged and not _has_amounts(rests)) or _columns_mix(rests))
+
+
+def padding(records: list[Record]) -> str | None:
+    """The word, such as R's NA, that fills out short records to one width."""
+    filled = [record for record in records if any(record)]
+    for word in _PADDINGS if len({len(record) for record in filled}) == 1 else ():
+        unpadded = [["" if cell == word else cell for cell in record] for record in filled]
+        if 5 * sum(record[-1] == word for record in filled) > len(filled) and _packed_left(unpadded[1:]):
+            return word
+    return None
+
+
+def is_one_hot(records: list[Record]) -> bool:
+    """Whether names stand over rows of 0 and 1."""
+    cells = {cell for record in records[1:] for cell in record if cell}
+    return cells == {"0", "1"} and len(records[0]) > 1 and not any(map(str.isdigit, records[0]))
 
 
 def _counts_up(cells: list[str]) -> bool:
     numbered = [match for cell in cells if (match := _NUMBERED.fullmatch(cell))]
-    rising = all(a[1] == b[1] and int(a[2]) + 1 == int(b[2]) for a, b in pairwise(numbered))
-    return rising and len(numbered) == len(cells) > 1
+    steps = {int(b[2]) - int(a[2]) if a[1] == b[1] else 0 for a, b in pairwise(numbered)}
+    return len(numbered) == len(cells) and steps in ({1}, {10}, {100})
 
 
 def _is_title(lines: list[Record], below: list[Record]) -> bool:

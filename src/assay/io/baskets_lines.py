@@ -13,10 +13,18 @@ import polars as pl
 from assay._runtime.errors import AssayError
 from assay._runtime.ragged import Ragged, offsets_of, recoded
 from assay._runtime.words import counted, quoted
-from assay.io.baskets_layout import Record, is_lines, is_numbered, preamble
+from assay.io.baskets_layout import (
+    Record,
+    are_lists_after_lead,
+    is_lines,
+    is_one_hot,
+    leading_column,
+    padding,
+    preamble,
+)
 from assay.io.baskets_text import separated_text
 from assay.io.baskets_tokens import split_lines
-from assay.io.dialect import Dialect
+from assay.io.dialect import NO_SEPARATOR, Dialect
 from assay.io.formulas import unguard
 from assay.io.options import ReadOptions
 from assay.io.text import Text
@@ -48,17 +56,35 @@ def read_lines(
     text, dialect = opened
     try:
         head = [[*map(str.strip, record)] for record in islice(dialect.records(text.data), _HEAD_RECORDS)]
-        filled = [record for record in head if any(record)]
-        if filled and not (certain or dialect.separator == " " or is_lines(filled, repeats_allowed)):
-            return None
+        filler = padding(head)
+        head = [["" if cell == filler else cell for cell in record] for record in head]
         skipped = preamble(head) if options.header_row is None else options.header_row
+        lead = None if certain or dialect.separator == " " else leading_column(head[skipped:])
+        listed = certain or (lead is not None and are_lists_after_lead(head[skipped:]))
+        if not (listed or _are_lines(head, dialect, options, repeats_allowed)):
+            return None
         lines = _split(text, dialect, skipped, options.n_jobs).noting(*_notes(text, head[:skipped]))
     except csv.Error as error:
         raise AssayError(f"cannot split {text.source} into items: {error}. {_QUOTES}") from None
+    if filler:
+        lines = replace(lines, words=lines.words.replace(filler, None)).noting(
+            f"Read {quoted(filler)} as padding."
+        )
     lines = _without_blank_lines(lines)
-    if not certain and dialect.separator != " " and is_numbered(head[skipped:]):
-        return _without_first_words(lines)
-    return lines
+    return _without_first_words(lines, lead) if lead else lines
+
+
+def _are_lines(head: list[Record], dialect: Dialect, options: ReadOptions, repeats_allowed: bool) -> bool:
+    filled = [record for record in head if any(record)]
+    if not filled or dialect.separator == NO_SEPARATOR:
+        return True
+    if dialect.separator != " ":
+        return is_lines(filled, repeats_allowed)
+    if is_one_hot(filled) and not options.separator:
+        raise AssayError(
+            "this looks like a one-hot table with spaces between its cells. Give --separator space."
+        )
+    return not is_one_hot(filled)
 
 
 def _split(text: Text, dialect: Dialect, skipped: int, n_jobs: int | None) -> Lines:
@@ -103,13 +129,13 @@ def _without_blank_lines(lines: Lines) -> Lines:
     return lines.noting(f"Skipped {counted(int((~filled).sum()), 'blank line')}.")
 
 
-def _without_first_words(lines: Lines) -> Lines:
+def _without_first_words(lines: Lines, lead: str) -> Lines:
     cells = lines.rows.cells.copy()
     cells[lines.rows.offsets[:-1]] = len(lines.words)
     words = lines.words.extend_constant(None, 1)
     used = pl.Series(np.bincount(cells, minlength=len(words)) > 0)
     lines = replace(lines, rows=Ragged(lines.rows.offsets, cells), words=words.set(~used, None))
-    return lines.noting("Left out the running number that starts each line; --layout lines keeps it.")
+    return lines.noting(f"Left out the {lead} that starts each line; --layout lines keeps it.")
 
 
 def _notes(text: Text, skipped: list[Record]) -> Iterator[str]:

@@ -13,6 +13,7 @@ from assay.data.baskets import Baskets
 from assay.data.column import Kind
 from assay.data.notes import Change, Problem
 from assay.data.table import Table
+from assay.io.baskets_notations import LIST_ITEM
 from assay.io.options import ReadOptions
 from assay.io.reader import load_table
 
@@ -57,7 +58,7 @@ def table_notes(table: Table, names: list[str]) -> list[str]:
 
 def _split_lists(cells: pl.Series) -> pl.DataFrame:
     """A row for each item of cells such as `a, b` and `["a", "b"]`."""
-    items = pl.col("item").cast(pl.String).str.strip_chars("[]{}").str.extract_all(r'"[^"]*"|[^,;|\s][^,;|]*')
+    items = pl.col("item").cast(pl.String).str.strip_chars("[]{}").str.extract_all(LIST_ITEM)
     pairs = cells.to_frame("item").with_row_index().with_columns(items).explode("item")
     return pairs.with_columns(pl.col("item").str.strip_chars(" '\"").replace("", None))
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from assay.io.baskets_notations import plainly_separated
 from assay.io.dialect import NO_SEPARATOR, SEPARATORS, Dialect, find_dialect
 from assay.io.options import ReadOptions
 from assay.io.text import STANDARD_INPUT, Text, decode, read_bytes, source_name, suffix_of
@@ -50,9 +51,13 @@ def separated_text(source: Any, options: ReadOptions) -> tuple[Text, Dialect] | 
 
 
 def _with_dialect(text: Text, options: ReadOptions) -> tuple[Text, Dialect]:
+    if not options.separator and (plainer := plainly_separated(text)):
+        return plainer, Dialect(NO_SEPARATOR, None)
     start = comments.end() if (comments := _COMMENTS.match(text.data)) else 0
     head = text.data[start : start + _HEAD_BYTES]
     present = [mark for mark in SEPARATORS if text.data.find(mark.encode(), start) >= 0]
+    if not options.separator and _are_spaced(head, text.data, present):
+        return text, Dialect(" ", None)
     plain = not (options.quote or b'"' in text.data or b"sep=" in head[:8].lower())
     if not options.separator and (not present or (plain and len(present) == 1 and present != ["%"])):
         return text, Dialect("".join(present) or " ", None)
@@ -62,3 +67,10 @@ def _with_dialect(text: Text, options: ReadOptions) -> tuple[Text, Dialect]:
         commonest = max(",;\t|", key=lambda mark: text.data.count(mark.encode()))
         dialect = replace(dialect, separator=commonest if commonest in present else " ")
     return (text, replace(dialect, quote=None)) if plain else (replace(text, data=data), dialect)
+
+
+def _are_spaced(head: bytes, data: bytes, present: list[str]) -> bool:
+    """Whether spaces separate the items, and any other separator is a stray."""
+    if not present or b"\t" in head or head.count(b" ") < 2 * head.count(b"\n"):
+        return False
+    return 20 * sum(data.count(mark.encode()) for mark in present) < data.count(b"\n")

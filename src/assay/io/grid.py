@@ -147,7 +147,8 @@ class _Finder:
                 f"{widths[wide[0]]} cells, but "
                 f"the {'header' if named else 'first row'} has {width}. "
                 "Put quotes round any cell that holds the separator, "
-                "or give --separator or --header-row. For a file of baskets, use assay rules."
+                "or give --separator or --header-row. For a basket on each line, "
+                "give --layout lines to assay rules, and select no columns or rows."
             )
         needed = max((position + 1 for position, name in enumerate(names) if name), default=width)
         short = np.flatnonzero(widths < needed)

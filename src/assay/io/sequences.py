@@ -31,7 +31,7 @@ def read_sequences(
     id form one event, and without `time` each row is one, in the order given. Other options are those of
     `assay.read`. What was done to the input is in the result's `notes`, and logged to the "assay" logger.
     """
-    sequences = _load(source, id, time, item, ReadOptions(**options))
+    sequences = _load(source, id, time, item, ReadOptions.of(options))
     for note in sequences.notes:
         logging.getLogger("assay").info("%s", note)
     return sequences
@@ -50,13 +50,16 @@ def _load(source: Any, id: str | None, time: str | None, item: str | None, optio
     if not isinstance(source, str | os.PathLike) and not hasattr(source, "columns"):
         return _checked(Sequences.from_lists(source))
     with rereadable(source) as again:
-        if lines := read_lines(again, options, certain=False, repeats_allowed=True):
+        if lines := read_lines(again, options, certain=options.header_row == 0, repeats_allowed=True):
             return _checked(_from_lines(lines))
         from assay.io.reader import load_table
 
         table = load_table(again, options)
     columns = listed(map(quoted, table.frame.columns), most=12)
-    raise AssayError(f"{table.source} is a table. Name its --id, --time and --item columns, from {columns}.")
+    raise AssayError(
+        f"{table.source} is a table. Name its --id, --time and --item columns, from {columns}. "
+        "If each line is a sequence, give --header-row 0."
+    )
 
 
 def _checked(sequences: Sequences) -> Sequences:
@@ -72,7 +75,7 @@ def _from_lines(lines: Lines) -> Sequences:
         raise AssayError(
             f"{lines.source} has times such as <1>. Give it as an event log, with --id, --time and --item."
         )
-    labels = words.replace([_END_OF_EVENT, _END_OF_SEQUENCE], None) if marked else words
+    labels = words.replace([_END_OF_EVENT, _END_OF_SEQUENCE], None)
     is_item = labels.is_not_null().to_numpy()[cells]
     places = np.flatnonzero(is_item)
     # An event starts at each item after a mark or at the start of a line; without marks, at every item.
@@ -105,6 +108,8 @@ def _from_log(source: Any, id: str, time: str | None, item: str, options: ReadOp
         in_order = Sequences.from_log(ids, pl.int_range(len(frame), eager=True), items)
         return replace(in_order, times=None, clock="none", notes=tuple(notes))
     times = frame.to_series(2)
+    if times.dtype == pl.String and times.str.contains("^[0-9]{1,18}$").all():
+        times = times.cast(pl.Int64)  # Leading zeros mark a code, but not in a column named as the time.
     if not (times.dtype.is_numeric() or times.dtype.is_temporal()):
         why = " ".join(note for note in notes if quoted(times.name) in note) or f"One is {quoted(times[0])}."
         raise AssayError(f"the cells of {quoted(times.name)} are not all dates, times or numbers. {why}")

@@ -77,7 +77,7 @@ def within_limit(search: Search[Found], min_count: int, limit: int, refusal: Ref
 
     problem = f"stopped at the limit of {limit:,} {things}: {count_in_words(min_count, size)} is too low."
     count, found = lowest_count(briefly, min_count + 1, size, min(limit, 1_000_000))
-    if found is None:
+    if not found:
         raise TooManyPatternsError(f"{problem} No higher one helps; {advice}, or raise the limit.")
     works = f"A minimum count of {count:,} (support {percent(count / size)}) gives {len(found):,}"
     raise TooManyPatternsError(f"{problem} {works}. You can also {advice}, or raise the limit.", count)

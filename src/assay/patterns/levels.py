@@ -97,18 +97,22 @@ def named(table: Codes, vocabulary: pl.Series) -> pl.Series:
     return vocabulary.gather(pl.Series(table.ravel())).reshape(table.shape).arr.to_list()
 
 
-def keyed(table: Codes) -> pl.DataFrame:
-    """A table of codes as a frame that joins with any other of its width."""
-    return pl.DataFrame({str(place): table[:, place] for place in range(table.shape[1])})
+class RowFinder:
+    """Looks rows up among the distinct rows of a table, by a 64-bit hash, and checks each match."""
 
+    def __init__(self, table: Codes) -> None:
+        self.table = table
+        self.weights = np.random.default_rng(0).integers(0, 2**64, table.shape[1], np.uint64)
+        keys = table @ self.weights
+        self.order = np.argsort(keys)
+        self.keys = keys[self.order]
 
-def find_rows(wanted: Codes, table: Codes) -> Ints:
-    """For each wanted row, its place among the distinct rows of `table`, or -1."""
-    if not table.shape[1]:
-        return np.full(len(wanted), len(table) - 1)
-    left, right = keyed(wanted), keyed(table).with_row_index("place")
-    places = left.join(right, on=left.columns, how="left", maintain_order="left")["place"]
-    return places.cast(pl.Int64).fill_null(-1).to_numpy()
+    def find(self, wanted: Codes) -> Ints:
+        """The place of each wanted row, or -1."""
+        if not len(self.keys):
+            return np.full(len(wanted), -1)
+        places = self.order[np.searchsorted(self.keys, wanted @ self.weights).clip(max=len(self.keys) - 1)]
+        return np.where((self.table[places] == wanted).all(axis=1), places, -1)
 
 
 def _blocks(table: Codes) -> list[Codes]:

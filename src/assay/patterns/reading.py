@@ -39,7 +39,7 @@ def read_baskets(
     "plan is basic", less the columns in `ignore`. Other options are those of `assay.read`. What was done to
     the input is in the result's `notes`, and logged to the "assay" logger.
     """
-    baskets = _checked(_load(source, basket, item, layout, ignore, ReadOptions(**options)))
+    baskets = _checked(_load(source, basket, item, layout, ignore, ReadOptions.of(options)))
     baskets = replace(baskets, notes=(*baskets.notes, *_near_twins(baskets.vocabulary)))
     for note in baskets.notes:
         logging.getLogger("assay").info("%s", note)
@@ -58,6 +58,8 @@ def _load(
     if item is not None:
         from assay.io.baskets_long import long_baskets
 
+        if ignore or layout != "auto":
+            raise AssayError("--item names the one column of items, so --layout and --ignore do not apply.")
         return long_baskets(source, basket, item, options)
     if basket is not None:
         raise AssayError("--basket needs --item, the column that names what each row bought.")
@@ -85,6 +87,8 @@ def _from_file_or_table(source: Any, layout: str, ignore: Names, options: ReadOp
 
 
 def _from_lines(lines: Lines) -> Baskets:
+    if "-1" in lines.words and "-2" in lines.words:
+        raise AssayError(f"{lines.source} holds sequences of events, not baskets. Use assay sequences.")
     baskets = _checked(Baskets.from_codes(lines.rows, lines.words))
     first, unique = baskets.rows.cells[: baskets.rows.offsets[1]], baskets.counts == 1
     if unique[first].all() and unique.sum() - len(first) < 0.2 * len(baskets) and len(baskets) > 5:
@@ -113,6 +117,8 @@ def _from_memory(source: Any, layout: str) -> Baskets | None:
     """Baskets from anything but a file or a table."""
     if hasattr(source, "tocsr"):
         return Baskets.from_sparse(source)
+    if layout == "one-hot" and isinstance(source, list) and len({len(row) for row in source}) == 1:
+        source = np.array(source)
     if isinstance(source, np.ndarray) and source.ndim == 2:
         if layout == "one-hot" or (layout == "auto" and ((source == 0) | (source == 1)).all()):
             held = source > 0

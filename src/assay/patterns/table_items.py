@@ -24,7 +24,7 @@ from assay.splits.bins import MISSING, Binning
 from assay.splits.tally import Tally
 
 _BINS = 4
-_BOUGHT = {"1", "1.0", "true", "t", "yes", "y", "x"}
+_BOUGHT = {"1", "1.0", "true", "t", "yes", "y", "x", "✓", "✔"}
 _NOT_BOUGHT = {"0", "0.0", "false", "f", "no", "n"}
 _ONE_HOT_SHARE = 0.9
 
@@ -47,6 +47,8 @@ def table_baskets(source: Any, layout: str, ignore: str | Sequence[str], options
     ignored = {table.name_of(name) for name in as_names(ignore)}
     offered = [column for column in table.schema if column.name not in ignored]
     columns = [column for column in offered if column.kind not in (Kind.IDENTIFIER, Kind.TEXT)]
+    if layout != "table" and _numbers_the_marks(table, columns):
+        columns = columns[1:]
     if not columns:
         raise AssayError(f"no column of {table.source} gives items. For lists of items, give --layout lines.")
     marks = _one_hot_columns(table, columns, layout)
@@ -60,7 +62,18 @@ def _column_of_lists(table: Table) -> str | None:
     *others, last = table.frame.get_columns()
     if len(others) > 1 or last.dtype != pl.String or not all(ids.is_unique().all() for ids in others):
         return None
-    return last.name if 3 * last.str.contains(",").sum() >= len(last) else None
+    return last.name if 3 * last.str.contains("[,;|]").sum() >= len(last) else None
+
+
+def _numbers_the_marks(table: Table, columns: list[Column]) -> bool:
+    """Whether the first column is a basket's number, in a one-hot table too short for it to show as an id."""
+    cells = [table.frame[column.name] for column in columns]
+    return (
+        len(cells) > 2
+        and not _is_mark(cells[0])
+        and bool(cells[0].is_unique().all())
+        and all(map(_is_mark, cells[1:]))
+    )
 
 
 def _one_hot_columns(table: Table, columns: list[Column], layout: str) -> set[str]:

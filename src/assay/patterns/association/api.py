@@ -37,6 +37,7 @@ def rules(
     *,
     then: Item | None = None,
     negative: bool = False,
+    by_size: bool = True,
     max_length: int | None = None,
     max_consequent: int = 1,
     exclude: Items = (),
@@ -49,6 +50,7 @@ def rules(
     `baskets` is a `Baskets`, or anything that `read_baskets` takes. By default the answer is a ranked list
     of rules that basket size does not explain, with a chance of at most `alpha` that any is false; a rule
     has at most four items unless `max_length` says otherwise. `negative` adds pairs that avoid each other.
+    `by_size=False` compares all baskets alike, so that size may explain a rule.
     With `significant=False` it is every rule over the thresholds, with up to `max_consequent` items on the
     right. `then` fixes the consequent. Without a support or count one is picked; confidence has no floor.
 
@@ -60,6 +62,8 @@ def rules(
     """
     data = as_baskets(baskets)
     _check_options(significant, negative, whole("maximum consequent", max_consequent), max_length, alpha)
+    if negative and not by_size:
+        raise AssayError("negative rules are always tested by basket size: drop --ignore-size or --negative.")
     miner = Miner(
         baskets=data,
         scope=scope_of(data, () if then is None else [then], exclude),
@@ -67,19 +71,22 @@ def rules(
         max_length=min(int(max_length or (_TESTED_LENGTH if significant else UNLIMITED)), UNLIMITED),
         max_consequent=int(max_consequent),
         n_jobs=n_jobs,
+        by_size=by_size and data.columns is None,
     )
     limit = whole("limit", limit)
-    count = least_count(len(data), min_support, min_count) or _automatic_count(miner, limit)
+    count, told = least_count(len(data), min_support, min_count), tuple[str, ...]()
+    if count is None:
+        miner, count, told = _automatic(miner, limit, may_shorten=significant and max_length is None)
     candidates = within_limit(
         miner.candidates, count, limit, Refusal(len(data), "itemsets or rules", _ADVICE)
     )
     notes = () if len(candidates) else (_what_would_work(miner, count, limit),)
     if not significant:
         table = miner.table(candidates.lattice, candidates.groups)
-        return Rules(table=table, significant=False, size=len(data), min_count=count, notes=notes)
+        return Rules(table=table, significant=False, size=len(data), min_count=count, notes=notes + told)
     items = np.setdiff1d(np.flatnonzero(data.counts >= count), codes_of(exclude, data.vocabulary))
     found = _tested(miner, candidates, items, count, negative, alpha)
-    return replace(found, notes=notes or found.notes)
+    return replace(found, notes=(notes or found.notes) + told)
 
 
 def _check_options(
@@ -99,13 +106,32 @@ def _check_options(
         raise AssayError("alpha must lie between 0 and 1, such as 0.05.")
 
 
-def _automatic_count(miner: Miner, limit: int) -> int:
-    """One basket in 1,000, but from 5 to 50; higher if that would give too many itemsets to test quickly."""
+def _automatic(miner: Miner, limit: int, *, may_shorten: bool) -> tuple[Miner, int, tuple[str, ...]]:
+    """A count of one basket in 1,000, but from 5 to 50, and a note if the search had to be made smaller.
+
+    Shorter rules go first: a few large, equal baskets must not raise the count past every rare rule.
+    """
     size, limit = len(miner.baskets), min(limit, _AUTOMATIC_ITEMSETS)
     count = min(max(5, math.ceil(size / 1000)), 50, math.ceil(size / 3))
     if attempt(miner.itemsets, count, limit) is not None:
-        return count
-    return lowest_count(miner.itemsets, count + 1, size, limit)[0]
+        return miner, count, ()
+    for length in _shorter_lengths(miner) if may_shorten else ():
+        shorter = replace(miner, max_length=length)
+        if attempt(shorter.itemsets, count, limit) is not None:
+            note = (
+                f"Longer rules were too many to test, so these have at most {length} items; see --max-length."
+            )
+            return shorter, count, (note,)
+    count = lowest_count(miner.itemsets, count + 1, size, limit)[0]
+    return miner, count, (f"Rarer itemsets were too many, so the minimum count was raised to {count:,}.",)
+
+
+def _shorter_lengths(miner: Miner) -> tuple[int, ...]:
+    """Pairs alone are a last resort, for when even three items are too many at every count."""
+    everywhere = attempt(
+        replace(miner, max_length=3).itemsets, max(1, int(miner.scope.counts.max()) // 2), _AUTOMATIC_ITEMSETS
+    )
+    return (3,) if everywhere is not None else (3, 2)
 
 
 def _tested(
@@ -120,7 +146,11 @@ def _tested(
             notes.append("No two basket sizes are one apart, so avoidance cannot be told from lack of room.")
     if not len(table):
         notes.append(
-            "Chance and basket size can explain them all. --all (significant=False) lists them untested."
+            "Chance and basket size can explain them all. A bundle that fills its baskets cannot be "
+            "told from their size: --ignore-size tests without that adjustment, "
+            "and --all lists rules untested."
+            if miner.by_size
+            else "Chance can explain them all. --all (significant=False) lists them untested."
         )
     size, tested = len(miner.baskets), len(candidates)
     return Rules(

@@ -35,10 +35,11 @@ class Miner:
     max_length: int
     max_consequent: int
     n_jobs: int | None
+    by_size: bool
 
     @cached_property
     def strata(self) -> Strata:
-        return Strata(self.baskets, self.n_jobs)
+        return Strata(self.baskets, self.n_jobs, self.by_size)
 
     @property
     def then(self) -> int | None:
@@ -62,7 +63,7 @@ class Miner:
         sides = [group.sides(lattice) for group in groups]
         counts = np.concatenate([np.empty(0, np.int64), *(group.counts(lattice) for group in groups)])
         sizes = np.diff(self.baskets.rows.offsets)
-        by_size = self.baskets.columns is None and sizes.min() < sizes.max()
+        by_size = self.by_size and sizes.min() < sizes.max()
         expected = expected_counts(lattice, groups, self.strata) if by_size else None
         left, right = (self._side([pair[n] for pair in sides]) for n in (0, 1))
         p_adjusted = None if logs is None else np.exp(logs)

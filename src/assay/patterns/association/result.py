@@ -18,7 +18,7 @@ class Rules(HeldTable):
     """Rules "antecedent → consequent". Significant ones are in order of evidence, the negative ones last.
 
     `tested` rules were tested, `hidden` of them passed but added nothing to those above. A negative rule
-    says that the consequent is rare with the antecedent; its measures are still those of the two together.
+    says that the consequent is less common with it than basket size predicts; the measures are those of both.
     """
 
     significant: bool
@@ -45,7 +45,7 @@ class Rules(HeldTable):
 
     def readable(self, top: int) -> pl.DataFrame:
         best, tested = self.ranked(top), ["p_adjusted"] * self.significant
-        sign = pl.when("negative").then(pl.lit("rarely ")).otherwise(pl.lit(""))
+        sign = pl.when("negative").then(pl.lit("less often ")).otherwise(pl.lit(""))
         sides = (
             in_words(pl.col("antecedent")).alias("if"),
             (sign + in_words(pl.col("consequent"))).alias("then"),
@@ -60,8 +60,9 @@ class Rules(HeldTable):
         found = counted(len(self), "significant rule") if len(self) else "No significant rule"
         if not self.tested:
             return f"{found} in {counted(self.size, self.unit)}."
+        pairs = " Pairs of frequent items were also tested for avoidance." * self.table["negative"].any()
         hid = f"; hid {self.hidden:,} that passed but repeat a rule above" if self.hidden else ""
-        return f"{found}. Tested {self.tested:,}, each in {self._threshold()}{hid}."
+        return f"{found}. Tested {self.tested:,}, each in {self._threshold()}{hid}.{pairs}"
 
     def recommend(self, basket: Iterable[Item] | Item, top: int | None = 5) -> pl.DataFrame:
         """Items to suggest for `basket`, the likeliest first, each with the most confident rule behind it.

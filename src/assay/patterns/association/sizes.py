@@ -18,8 +18,8 @@ _CELLS_PER_CHUNK = 16_000_000
 class Strata:
     """The baskets of each size. The rows of a table all count as one size: their items are not purchases."""
 
-    def __init__(self, baskets: Baskets, n_jobs: int | None) -> None:
-        sizes = np.diff(baskets.rows.offsets) * (baskets.columns is None)
+    def __init__(self, baskets: Baskets, n_jobs: int | None, by_size: bool = True) -> None:
+        sizes = np.diff(baskets.rows.offsets) * (by_size and baskets.columns is None)
         used = np.bincount(sizes) > 0
         self.basket_sizes = np.flatnonzero(used)
         self.tally = Tally(baskets.rows, len(baskets.vocabulary), (used.cumsum() - 1)[sizes], n_jobs)

@@ -3,14 +3,14 @@
 from typing import Any
 
 from assay._runtime.errors import AssayError
-from assay.patterns.budget import DEFAULT_LIMIT, Refusal
+from assay.patterns.budget import DEFAULT_LIMIT, DEFAULT_TOP, Refusal, TooManyPatternsError
 from assay.patterns.frequent.apriori import Passes, apriori
 from assay.patterns.frequent.result import Itemsets
 from assay.patterns.frequent.scope import Items, scope_of
 from assay.patterns.frequent.search import KINDS, search
 from assay.patterns.reading import as_baskets
-from assay.patterns.selection import Answer, Request, choice
-from assay.patterns.thresholds import least_count, lengths_between, whole
+from assay.patterns.selection import Answer, Request, Selection, choice
+from assay.patterns.thresholds import Lengths, least_count, lengths_between, whole
 
 
 def itemsets(
@@ -48,18 +48,27 @@ def itemsets(
         )
     engine = apriori if choice("algorithm", algorithm, ("eclat", "apriori")) == "apriori" else search
     scope = scope_of(data, require, exclude)
-    request = Request[Answer](
-        search=lambda count, limit: engine(scope, kind, lengths, count, limit, n_jobs),
-        highest=scope.size if len(scope.required) else int(scope.counts.max()),
-        limit=whole("limit", limit),
-        refusal=Refusal(
-            len(data), "itemsets", "set a maximum length" + ", ask for closed ones" * (kind == "all")
-        ),
-        n_jobs=n_jobs,
-    )
-    chosen, found = request.select(
-        count, None if top is None else whole("top", top), monotone=kind != "maximal"
-    )
+    wanted = None if top is None else whole("top", top)
+
+    def select(lengths: Lengths) -> tuple[Selection, Answer]:
+        advice = "set a maximum length" + ", ask for closed ones" * (kind == "all")
+        request = Request[Answer](
+            search=lambda count, limit: engine(scope, kind, lengths, count, limit, n_jobs),
+            highest=scope.size if len(scope.required) else int(scope.counts.max()),
+            limit=whole("limit", limit),
+            refusal=Refusal(len(data), "itemsets", advice),
+            n_jobs=n_jobs,
+        )
+        return request.select(count, wanted, monotone=kind != "maximal")
+
+    try:
+        chosen, found = select(lengths)
+    except TooManyPatternsError:
+        if kind != "all" or (count and not wanted):
+            raise
+        # An itemset ranks below all its subsets, so one with more than `top` of them is never among the top.
+        longest = max(lengths.least, len(scope.required)) + (wanted or DEFAULT_TOP).bit_length()
+        chosen, found = select(Lengths(lengths.least, min(lengths.most, longest)))
     return Itemsets(
         **chosen._asdict(),
         size=len(data),

@@ -12,7 +12,7 @@ from assay._runtime.ragged import Codes, offsets_of
 from assay.patterns.budget import Budget
 from assay.patterns.frequent.scope import Scope
 from assay.patterns.frequent.tally import Tally
-from assay.patterns.levels import Level, Levels, find_rows
+from assay.patterns.levels import Level, Levels, RowFinder
 from assay.patterns.thresholds import Lengths
 
 
@@ -64,7 +64,7 @@ def _joined(table: Codes, budget: Budget) -> Codes:
 def _pruned(candidates: Codes, frequent: Codes) -> Codes:
     """The candidates whose subsets are all frequent. The two that were joined need no check."""
     for place in range(candidates.shape[1] - 2):
-        candidates = candidates[find_rows(np.delete(candidates, place, axis=1), frequent) >= 0]
+        candidates = candidates[RowFinder(frequent).find(np.delete(candidates, place, axis=1)) >= 0]
     return candidates
 
 
@@ -72,7 +72,7 @@ def _unabsorbed(level: Level, longer: Level, kind: str) -> Level:
     """The itemsets with no frequent superset (maximal), or none with the same count (closed)."""
     kept = np.ones(len(level.counts), np.bool_)
     for place in range(longer.length):
-        subsets = find_rows(np.delete(longer.table, place, axis=1), level.table)
+        subsets = RowFinder(level.table).find(np.delete(longer.table, place, axis=1))
         kept[subsets if kind == "maximal" else subsets[level.counts[subsets] == longer.counts]] = False
     return level.where(kept)
 

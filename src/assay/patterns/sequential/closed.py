@@ -8,7 +8,7 @@ from assay._runtime.arrays import Ints, Mask, Words
 from assay._runtime.blocks import run_blocks, spans
 from assay._runtime.ragged import Codes, Ragged, row_of
 from assay._runtime.steps import kernel_loop, kernel_step
-from assay.patterns.levels import Level, Levels, find_rows
+from assay.patterns.levels import Level, Levels, RowFinder
 
 
 class _Rivals(NamedTuple):
@@ -33,11 +33,12 @@ def closed(patterns: Levels, gaps_limited: bool, n_jobs: int | None) -> Levels:
 
 def _without_next_longer(level: Level, longer: Level) -> Level:
     kept = np.ones(len(level.counts), np.bool_)
+    finder = RowFinder(level.table)
     for place in range(longer.length):
         shorter = np.delete(longer.table, place, axis=1)
         if place < level.length:  # If the deleted item opened its event, the next one does now.
             shorter[:, place] &= longer.table[:, place] | ~np.uint32(1)
-        rows = find_rows(shorter, level.table)
+        rows = finder.find(shorter)
         kept[rows[(rows >= 0) & (level.counts[rows] == longer.counts)]] = False
     return level.where(kept)
 

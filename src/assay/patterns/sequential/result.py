@@ -11,7 +11,7 @@ from assay._runtime.arrays import Ints
 from assay._runtime.ragged import Codes
 from assay.data.sequences import Sequences
 from assay.measures.rules import rule_measures
-from assay.patterns.levels import Level, Levels, find_rows, named
+from assay.patterns.levels import Level, Levels, RowFinder, named
 from assay.patterns.records import Records
 from assay.patterns.result import FrequentPatterns, HeldTable, in_words, spelled
 from assay.patterns.sequential.matches import find_matches
@@ -110,8 +110,8 @@ def _split(level: Level, known: dict[int, Level]) -> list[tuple[Level, Level, In
         left, right = (known[side.shape[1]] for side in (table[:, :cut], table[:, cut:]))
         parts.append(
             (
-                left.where(find_rows(table[:, :cut], left.table)),
-                right.where(find_rows(table[:, cut:], right.table)),
+                left.where(RowFinder(left.table).find(table[:, :cut])),
+                right.where(RowFinder(right.table).find(table[:, cut:])),
                 counts,
             )
         )

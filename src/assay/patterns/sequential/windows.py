@@ -42,7 +42,10 @@ def _window(sequences: Sequences, name: str, limit: Distance) -> tuple[Ints, str
     reach = _parsed(name, limit)
     if isinstance(reach, timedelta):
         if sequences.times is None or sequences.clock != "dates":
-            raise AssayError(f"the {name} is a duration, but the events have no dates. Give a plain number.")
+            raise AssayError(
+                f"the {name} is a duration, but the events have no dates. Give a plain number, "
+                "in the units of their times if they have any."
+            )
         _shorten(sequences.times, reach / timedelta(microseconds=1), ends)
         return ends, f"a {name} of {str(reach).removesuffix(', 0:00:00')}"
     if sequences.times is not None and sequences.clock == "numbers":
@@ -56,7 +59,12 @@ def _window(sequences: Sequences, name: str, limit: Distance) -> tuple[Ints, str
 def _parsed(name: str, limit: Distance) -> float | timedelta:
     if isinstance(limit, str):
         text = limit.strip().lower()
-        if (duration := _DURATION.fullmatch(text)) and float(duration[1]) < 1e8:
+        # 1M is as often a month as a minute.
+        if (
+            (duration := _DURATION.fullmatch(text))
+            and not limit.strip().endswith("M")
+            and float(duration[1]) < 1e8
+        ):
             return timedelta(**{_UNITS[duration[2][0]]: float(duration[1])})
         if re.fullmatch(r"\d{1,18}\.?\d*", text):
             return float(text)
