@@ -54,7 +54,8 @@ class Discovery:
     @property
     def changes(self) -> list[Change]:
         """What was done to the data on the way to the findings."""
-        changes = list(self.profile.changes)
+        # Repairs to values matter more to a reader than the details of reading.
+        changes = sorted(self.profile.changes, key=lambda change: change in self.profile.table.changes)
         if self.target and self.rows_without_target:
             rows, name = counted(self.rows_without_target, "row"), quoted(self.target.column.name)
             changes.insert(0, Change(f"Left {rows} with no {name} out of the search for drivers."))
