@@ -97,7 +97,7 @@ def test_a_separator_that_comes_late_still_counts(saved):
 
 def test_doubts_are_told(saved):
     assert "--header-row 1" in assay.read_baskets(saved("what was sold\n" + CLEAN * 2)).notes[0]
-    assert '"Milk" and "milk"' in assay.read_baskets(saved(CLEAN + "Milk\n")).notes[0]
+    assert '"milk" and "milk."' in assay.read_baskets(saved(CLEAN + "milk.\n")).notes[0]
     with pytest.raises(AssayError, match="quote that stays open"):
         assay.read_baskets(saved('"a,b\nc\nd,e\n'))
 
@@ -281,3 +281,12 @@ def test_sequences_in_other_notations(saved):
     assert log.to_lists() == [[["a"], ["b"], ["c"]]]
     with pytest.raises(AssayError, match="angle brackets"):
         assay.read_sequences(saved("<a(abc)d>\n<(ad)c>\n"))
+
+
+def test_words_in_another_case_are_one_item_and_codes_are_not(saved):
+    baskets = assay.read_baskets(saved(CLEAN + "MILK,Milk,a,A,x1y,X1Y\n"))
+    assert (baskets.to_lists()[-1], "2 variants" in baskets.notes[0]) == (
+        ["A", "X1Y", "a", "milk", "x1y"],
+        True,
+    )
+    assert assay.read_sequences(saved("home,cart\nhome\nHome\n")).vocabulary.to_list() == ["cart", "home"]

@@ -168,3 +168,8 @@ def test_closed_patterns_of_a_long_run():
     assert sequences([["a"] * 200] * 2, min_count=2, kind="closed").to_polars()[
         "pattern"
     ].list.len().to_list() == [200]
+
+
+def test_the_top_is_found_among_more_ties_than_the_limit():
+    found = sequences([list(range(40)), [0, 1]], top=4, limit=20_000)
+    assert found.to_polars()["pattern"].to_list() == [[[0]], [[1]], [[0], [1]], [[2]]]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, count, pairwise
 from numbers import Integral
@@ -15,6 +15,7 @@ from assay._runtime.arrays import Ints
 from assay._runtime.errors import AssayError, suggestion
 from assay._runtime.ragged import Ragged, code_counts, grouped, offsets_of, recoded
 from assay._runtime.words import counted, quoted
+from assay.data.spellings import clear_variants
 
 Item = str | int
 
@@ -38,6 +39,26 @@ class Baskets:
         """Baskets whose cells index `labels`. Equal labels are one item; a null label is no item."""
         vocabulary, codes = sorted_vocabulary(labels)
         return cls(recoded(rows, codes), vocabulary)
+
+    def with_one_spelling(self) -> "Baskets":
+        """These baskets with words that differ only in case or spacing made one item, and a note of it."""
+        if self.vocabulary.dtype != pl.String or self.columns is not None:
+            return self
+        # In short codes, and in any with a digit, the case may be the meaning.
+        is_word = self.vocabulary.str.contains(r"^\D{3,}$")
+        variants = clear_variants(
+            dict(zip(self.vocabulary.filter(is_word), self.counts[is_word.to_numpy()].tolist(), strict=True))
+        )
+        if not variants:
+            return self
+        example = "{} for {}".format(*map(quoted, next(iter(variants.items()))))
+        note = (
+            f"Counted {counted(len(variants), 'variant')} in case or spacing as the usual item, "
+            f"such as {example}."
+        )
+        return replace(
+            self.from_codes(self.rows, self.vocabulary.replace(variants)), notes=(*self.notes, note)
+        )
 
     @classmethod
     def from_lists(cls, baskets: Iterable[Iterable[Any]]) -> "Baskets":

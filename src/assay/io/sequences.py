@@ -44,14 +44,14 @@ def as_sequences(source: Any) -> Sequences:
 
 def _load(source: Any, id: str | None, time: str | None, item: str | None, options: ReadOptions) -> Sequences:
     if id is not None and item is not None:
-        return _from_log(source, id, time, item, options)
+        return _with_one_spelling(_from_log(source, id, time, item, options))
     if id or time or item:
         raise AssayError("an event log needs both --id and --item, and --time unless its rows are in order.")
     if not isinstance(source, str | os.PathLike) and not hasattr(source, "columns"):
         return _checked(Sequences.from_lists(source))
     with rereadable(source) as again:
         if lines := read_lines(again, options, certain=options.header_row == 0, repeats_allowed=True):
-            return _checked(_from_lines(lines))
+            return _with_one_spelling(_checked(_from_lines(lines)))
         from assay.io.reader import load_table
 
         table = load_table(again, options)
@@ -60,6 +60,11 @@ def _load(source: Any, id: str | None, time: str | None, item: str | None, optio
         f"{table.source} is a table. Name its --id, --time and --item columns, from {columns}. "
         "If each line is a sequence, give --header-row 0."
     )
+
+
+def _with_one_spelling(sequences: Sequences) -> Sequences:
+    events = sequences.events.with_one_spelling()
+    return replace(sequences, events=events, notes=(*sequences.notes, *events.notes))
 
 
 def _checked(sequences: Sequences) -> Sequences:

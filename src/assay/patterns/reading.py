@@ -60,13 +60,13 @@ def _load(
 
         if ignore or layout != "auto":
             raise AssayError("--item names the one column of items, so --layout and --ignore do not apply.")
-        return long_baskets(source, basket, item, options)
+        return long_baskets(source, basket, item, options).with_one_spelling()
     if basket is not None:
         raise AssayError("--basket needs --item, the column that names what each row bought.")
     if (in_memory := _from_memory(source, layout)) is not None:
         return in_memory
     with rereadable(source) as again:
-        return _from_file_or_table(again, layout, ignore, options)
+        return _from_file_or_table(again, layout, ignore, options).with_one_spelling()
 
 
 def _from_file_or_table(source: Any, layout: str, ignore: Names, options: ReadOptions) -> Baskets:

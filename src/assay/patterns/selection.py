@@ -6,9 +6,9 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from assay._runtime.errors import AssayError, suggestion
 from assay._runtime.words import quoted
-from assay.patterns.budget import DEFAULT_TOP, Refusal, attempt, top_count, within_limit
+from assay.patterns.budget import DEFAULT_TOP, Refusal, TooManyPatternsError, attempt, top_count, within_limit
 from assay.patterns.levels import Levels
-from assay.patterns.thresholds import count_in_words
+from assay.patterns.thresholds import Lengths, count_in_words
 
 
 class Answer(Protocol):
@@ -20,6 +20,7 @@ class Answer(Protocol):
 
 
 Found = TypeVar("Found", bound=Answer)
+_LEFT_OUT = "Left out:"
 _TRIAL_LIMIT = 100_000
 
 
@@ -61,7 +62,7 @@ class Request(Generic[Found]):
             count = int(levels.counts().min()) if monotone else count
             complete = int((counts >= count).sum()) == len(levels)
             if tied := int((counts >= levels.counts().min()).sum()) - len(levels):
-                notes.append(f"Left out: {tied:,} more, tied with the last.")
+                notes.append(f"{_LEFT_OUT} {tied:,} more, tied with the last.")
         return Selection(levels, count, top, complete, tuple(notes)), found
 
     def _at(self, min_count: int) -> Found:
@@ -89,6 +90,30 @@ class Request(Generic[Found]):
         best = int(found.expand(self.n_jobs).counts().max())
         works = count_in_words(best, self.refusal.size)
         return f"The highest support is {best:,}/{self.refusal.size:,}: {works} gives something."
+
+
+def select_top(
+    request_for: Callable[[Lengths], Request[Found]], lengths: Lengths, min_count: int | None, top: int | None
+) -> tuple[Selection, Found]:
+    """`select` among all patterns, even where more of them tie than the limit allows.
+
+    A pattern ranks below its beginning, so the search can lengthen step by step until the longest patterns
+    kept are no more frequent than the last.
+    """
+    try:
+        return request_for(lengths).select(min_count, top)
+    except TooManyPatternsError:
+        if min_count and not top:
+            raise
+    for longest in range(lengths.least, lengths.most + 1):
+        chosen, found = request_for(Lengths(lengths.least, longest)).select(min_count, top)
+        rivals = chosen.levels.between(longest, longest).counts()
+        if len(chosen.levels) == chosen.top and not (rivals > chosen.min_count).any():
+            break
+    notes = tuple(note for note in chosen.notes if not note.startswith(_LEFT_OUT))
+    return chosen._replace(
+        complete=False, notes=(*notes, f"{_LEFT_OUT} very many more, tied with the last.")
+    ), found
 
 
 def choice(name: str, value: str, known: tuple[str, ...]) -> str:

@@ -8,10 +8,10 @@ import polars as pl
 from assay._runtime.arrays import Floats, Ints, Mask
 from assay._runtime.words import counted, listed, percent, quoted
 from assay.conditions.condition import spell
-from assay.data import kinds
+from assay.data import kinds, spellings
 from assay.data.column import Column
 from assay.data.notes import Change, Problem, option
-from assay.quality import extremes, spellings
+from assay.quality import extremes
 from assay.quality.placeholders import find_placeholders
 from assay.quality.summary import Summary, summarise
 from assay.splits.bins import Binning

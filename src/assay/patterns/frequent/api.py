@@ -3,13 +3,13 @@
 from typing import Any
 
 from assay._runtime.errors import AssayError
-from assay.patterns.budget import DEFAULT_LIMIT, DEFAULT_TOP, Refusal, TooManyPatternsError
+from assay.patterns.budget import DEFAULT_LIMIT, Refusal
 from assay.patterns.frequent.apriori import Passes, apriori
 from assay.patterns.frequent.result import Itemsets
 from assay.patterns.frequent.scope import Items, scope_of
 from assay.patterns.frequent.search import KINDS, search
 from assay.patterns.reading import as_baskets
-from assay.patterns.selection import Answer, Request, Selection, choice
+from assay.patterns.selection import Answer, Request, choice, select_top
 from assay.patterns.thresholds import Lengths, least_count, lengths_between, whole
 
 
@@ -50,25 +50,20 @@ def itemsets(
     scope = scope_of(data, require, exclude)
     wanted = None if top is None else whole("top", top)
 
-    def select(lengths: Lengths) -> tuple[Selection, Answer]:
+    def request_for(lengths: Lengths) -> Request[Answer]:
         advice = "set a maximum length" + ", ask for closed ones" * (kind == "all")
-        request = Request[Answer](
+        return Request(
             search=lambda count, limit: engine(scope, kind, lengths, count, limit, n_jobs),
             highest=scope.size if len(scope.required) else int(scope.counts.max()),
             limit=whole("limit", limit),
             refusal=Refusal(len(data), "itemsets", advice),
             n_jobs=n_jobs,
         )
-        return request.select(count, wanted, monotone=kind != "maximal")
 
-    try:
-        chosen, found = select(lengths)
-    except TooManyPatternsError:
-        if kind != "all" or (count and not wanted):
-            raise
-        # An itemset ranks below all its subsets, so one with more than `top` of them is never among the top.
-        longest = max(lengths.least, len(scope.required)) + (wanted or DEFAULT_TOP).bit_length()
-        chosen, found = select(Lengths(lengths.least, min(lengths.most, longest)))
+    if kind == "all":
+        chosen, found = select_top(request_for, lengths, count, wanted)
+    else:
+        chosen, found = request_for(lengths).select(count, wanted, monotone=kind != "maximal")
     return Itemsets(
         **chosen._asdict(),
         size=len(data),

@@ -6,7 +6,7 @@ from typing import Any
 from assay.io.sequences import as_sequences
 from assay.patterns.budget import DEFAULT_LIMIT, Refusal
 from assay.patterns.frequent.scope import Items, codes_of
-from assay.patterns.selection import Answer, Request, choice
+from assay.patterns.selection import Answer, Request, choice, select_top
 from assay.patterns.sequential.closed import closed
 from assay.patterns.sequential.result import SequentialPatterns
 from assay.patterns.sequential.search import search, sequence_counts
@@ -48,7 +48,7 @@ def sequences(
     counts[codes_of(exclude, data.vocabulary)] = 0
     only_closed = choice("kind", kind, ("all", "closed")) == "closed"
 
-    def find(count: int, limit: int) -> Answer:
+    def find(lengths: Lengths, count: int, limit: int) -> Answer:
         if not only_closed:
             return search(data, counts, windows, lengths, count, limit, n_jobs)
         reach = Lengths() if windows.gaps_limited else Lengths(1, lengths.most + 1)
@@ -56,8 +56,16 @@ def sequences(
         return closed(frequent, windows.gaps_limited, n_jobs).between(*lengths)
 
     refusal = Refusal(len(data), "patterns", "set a maximum length or gap", effort=20_000_000)
-    request = Request(find, int(counts.max()), limit, refusal, n_jobs)
-    chosen, _ = request.select(count, None if top is None else whole("top", top))
+    wanted = None if top is None else whole("top", top)
+
+    def request_for(lengths: Lengths) -> Request[Answer]:
+        return Request(partial(find, lengths), int(counts.max()), limit, refusal, n_jobs)
+
+    chosen, _ = (
+        request_for(lengths).select(count, wanted)
+        if only_closed
+        else select_top(request_for, lengths, count, wanted)
+    )
     # Rules need the counts of parts of patterns, which these options may have left out.
     thinned = only_closed or chosen.top or lengths.least > 1
     again = partial(search, data, counts, windows, Lengths(1, lengths.most), chosen.min_count, limit, n_jobs)
