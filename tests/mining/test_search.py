@@ -133,6 +133,14 @@ def test_rows_that_agree_because_columns_depend_on_each_other_are_evidence():
     assert (len(result.profile.copied_rows), str(result.drivers[0].rule)) == (0, "a0 is a")
 
 
+@pytest.mark.parametrize("purity", [0.9, 0.97, 0.99])
+def test_answers_that_agree_through_a_hidden_group_are_not_copies(purity):
+    rng = np.random.default_rng(13)
+    group = rng.integers(0, 3, (3000, 1))
+    answers = np.where(rng.random((3000, 6)) < purity, group, rng.integers(0, 3, (3000, 6)))
+    assert not len(assay.profile(answers).copied_rows)
+
+
 def test_a_numeric_driver_is_a_shift_and_not_a_spread():
     rng = np.random.default_rng(9)
     group = rng.random(5000) < 0.2

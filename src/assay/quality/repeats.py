@@ -42,6 +42,11 @@ def are_copies(
     twins = _equal_pairs(whole)
     if rows - len(repeats) < _FEWEST_RECORDS or twins < 10 * math.prod(agreements) * rows * rows / 2:
         return False
+    records = rows - len(repeats)
+    # Columns that share a hidden cause pile rows onto a few patterns; copying spreads over the records.
+    piled = 2 * twins / rows**2 > 3 / records
+    if piled and max(summary.distinct for summary in summaries) < records / 2:
+        return False
     near_twins = (
         _equal_pairs(whole - values.hash(position).to_numpy()) - twins
         for position, values in enumerate(columns)
