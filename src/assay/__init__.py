@@ -30,7 +30,7 @@ _HOMES = {
     "read_sequences": "assay.io.sequences",
     "write": "assay.io.write",
 }
-_PACKAGES = ("conditions", "data", "measures", "patterns")
+_PACKAGES = ("cluster", "conditions", "data", "distance", "measures", "outliers", "patterns")
 __all__ = sorted(_HOMES)
 
 

@@ -9,7 +9,7 @@ import typer
 
 from assay._runtime.errors import AssayError
 from assay._runtime.version import __version__
-from assay.cli import convert, itemsets, mine, profile, rules, sequences
+from assay.cli import cluster, convert, distance, itemsets, mine, outliers, profile, rules, sequences
 from assay.cli.terminal import note, reporting
 
 app = typer.Typer(
@@ -20,6 +20,10 @@ app = typer.Typer(
 )
 app.command("mine")(mine.mine)
 app.command("profile")(profile.profile)
+app.command("cluster")(cluster.cluster)
+app.command("outliers")(outliers.outliers)
+# A vector may start with a minus sign.
+app.command("distance", context_settings={"ignore_unknown_options": True})(distance.distance)
 app.command("convert")(convert.convert)
 app.command("itemsets")(itemsets.itemsets)
 app.command("rules")(rules.rules)

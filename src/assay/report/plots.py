@@ -5,14 +5,19 @@ from typing import Any
 
 import altair as alt
 
+from assay._estimator import TableEstimator
 from assay._runtime.errors import AssayError
 from assay._runtime.words import figure, short
+from assay.cluster.evaluation import Silhouette
 from assay.conditions import Findings
 from assay.conditions.condition import spell
 from assay.discover.process import Discovery
+from assay.discover.segments import Segmentation
+from assay.discover.unusual import Unusual
 from assay.patterns.result import PatternTable
 from assay.quality.profile import Profile
 from assay.quality.summary import Summary
+from assay.report import proximity, proximity_charts
 from assay.report.palette import INK, LOWERS, RAISES
 from assay.report.pattern_charts import patterns_chart
 
@@ -102,3 +107,25 @@ def _panel(summary: Summary) -> Any:
     )
     x = alt.X("value:N", sort=None, title=None, axis=alt.Axis(labelAngle=-40, labelOverlap=bool(bars)))
     return chart.mark_bar(color=LOWERS).encode(x=x, y="rows:Q").properties(width=180, height=100)
+
+
+@plot.register
+def _plot_segmentation(result: Segmentation, kind: str | None = None) -> Any:
+    return proximity.pick(proximity.segmentation_charts(result), kind)
+
+
+@plot.register
+def _plot_unusual(result: Unusual, kind: str | None = None) -> Any:
+    return proximity.pick(proximity.unusual_charts(result), kind)
+
+
+@plot.register
+def _plot_silhouette(result: Silhouette) -> Any:
+    return proximity_charts.silhouette_chart(result)
+
+
+@plot.register
+def _plot_model(result: TableEstimator, kind: str | None = None) -> Any:
+    if not hasattr(result, "columns_"):
+        raise AssayError(f"this {type(result).__name__} has nothing to draw. Call fit first.")
+    return proximity.pick(proximity.model_charts(result), kind)

@@ -1,0 +1,31 @@
+"""The check that a quadratic method makes before it starts."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from assay._runtime.errors import AssayError
+from assay._runtime.words import rounded
+
+_ALWAYS_FITS = 2**26
+
+
+def require_memory(size: float, job: str, alternative: str) -> None:
+    """Stop unless `size` bytes are free, saying what `job` needs and what to do instead."""
+    if size > _ALWAYS_FITS and size > (free := free_memory()):
+        raise AssayError(
+            f"{job} needs up to {rounded(size / 1e9)} GB of memory, and {rounded(free / 1e9)} GB is free. "
+            f"{alternative}"
+        )
+
+
+def free_memory() -> float:
+    """The least of the bytes that the machine has, has free, and allows this container."""
+    limits = [float("inf")]
+    with suppress(AttributeError, OSError, ValueError):
+        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    with suppress(OSError, ValueError, IndexError):
+        limits.append(1024 * int(Path("/proc/meminfo").read_text().split("MemAvailable:")[1].split()[0]))
+    with suppress(OSError, ValueError):
+        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return min(limits)

@@ -1,0 +1,108 @@
+"""`assay cluster`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from assay.cli.loading import read_table
+from assay.cli.options import AsIs, Files, Ignore, Json, Keep, Reading, Seed, reads_tables
+from assay.cli.outputs import Outputs, beside, check_formats, report, save
+from assay.cli.terminal import notes, say
+
+if TYPE_CHECKING:
+    from assay.discover.segments import Segmentation
+
+_SHOWN = 40
+
+
+@reads_tables
+def cluster(
+    files: Files,
+    count: Annotated[
+        int | None, Option("-k", "--k", "--clusters", metavar="N", help="Make this many groups, real or not.")
+    ] = None,
+    method: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="kmeans, kprototypes, kmedoids, dbscan, single, complete, average, ward or diana.",
+        ),
+    ] = "auto",
+    metric: Annotated[str, Option(metavar="NAME", help="A distance, such as euclidean or gower.")] = "auto",
+    eps: Annotated[
+        float | None,
+        Option(metavar="D", help="DBSCAN's radius. By default, the knee of the k-distance curve."),
+    ] = None,
+    min_samples: Annotated[
+        int | None,
+        Option(metavar="N", help="The rows within eps of a core point, itself included; 5 by default."),
+    ] = None,
+    height: Annotated[float | None, Option(metavar="D", help="Cut a hierarchy at this height.")] = None,
+    micro_clusters: Annotated[
+        int | None, Option(metavar="N", help="Build the hierarchy over this many K-means clusters.")
+    ] = None,
+    refine: Annotated[bool, Option("--refine", help="After a cut, move rows while the cost falls.")] = False,
+    target: Annotated[
+        str | None, Option(metavar="COL", help="Known classes: leave them out, and compare with them.")
+    ] = None,
+    output: Outputs = None,
+    chart: Annotated[
+        str | None,
+        Option(
+            metavar="KIND",
+            help="For .png and .svg: projection, silhouette, k-curve, dendrogram or k-distance.",
+        ),
+    ] = None,
+    ignore: Ignore = None,
+    keep: Keep = None,
+    as_is: AsIs = None,
+    alpha: Annotated[
+        float, Option(metavar="P", help="The most that the chance of false segments may be.")
+    ] = 0.05,
+    seed: Seed = 0,
+    as_json: Json = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Find groups of similar rows, and describe each."""
+    check_formats(output or ())
+    table = read_table(files, reading)
+
+    import polars as pl
+
+    from assay.discover.methods import Request
+    from assay.discover.segments import find_segments
+    from assay.io.write import json_text, refuse_overwriting
+    from assay.quality.profile import Profile
+
+    refuse_overwriting(output or (), table.paths)
+    request = Request(method, count, metric, eps, min_samples, height, micro_clusters, refine, seed)
+    profile = Profile.of(table.searching(keep or []), as_is or (), reading["n_jobs"])
+    result = find_segments(profile, request, target=target, ignore=ignore or (), keep=keep or (), alpha=alpha)
+    notes(
+        [*profile.changes, *(aside.text for aside in result.set_aside if aside.reason != "ignored")],
+        table.problems,
+    )
+    save(
+        output or (),
+        result,
+        lambda: beside(table.frame, pl.DataFrame({"cluster": result.numbers})),
+        lambda: report().segments_page(result),
+        lambda: report().pick(report().segmentation_charts(result), chart),
+    )
+    if as_json:
+        print(json_text(result.to_dict()), end="")
+    else:
+        _summarise(result)
+
+
+def _summarise(result: "Segmentation") -> None:
+    say(result.answer, bold=True)
+    say(result.overview if result.segments else f"{result.overview} To divide them all the same, give -k.")
+    for segment in result.segments[:_SHOWN]:
+        say()
+        say(segment.text, lead=f"{segment.number:>2}. ")
+        if len(segment.rule):
+            say(f"Rule: {segment.rule}. It {segment.fit}.", lead="    ")
+    if len(result.segments) > _SHOWN:
+        say(f"and {len(result.segments) - _SHOWN:,} smaller ones, which --json lists", lead="    ")

@@ -1,0 +1,91 @@
+"""`assay distance`."""
+
+import math
+import re
+from contextlib import suppress
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from assay._runtime.errors import AssayError
+from assay._runtime.words import rounded
+from assay.cli.options import Json
+from assay.cli.terminal import table
+
+_MEASURES = {
+    "numbers": ("manhattan", "euclidean", "sqeuclidean", "chebyshev", "cosine", "pearson", "hamming"),
+    "bits": ("matching", "jaccard", "hamming", "cosine", "pearson", "manhattan", "euclidean", "chebyshev"),
+    "labels": ("matching", "hamming"),
+    "sets": ("jaccard", "hamming", "cosine"),
+    "texts": ("levenshtein", "hamming"),
+}
+
+
+def distance(
+    x: Annotated[
+        str,
+        Argument(metavar="X", help="Numbers (2,3,5), bits (10110), labels (a,b), a set ({a,b}) or a word."),
+    ],
+    y: Annotated[str, Argument(metavar="Y", help="Another of the same kind.")],
+    metric: Annotated[list[str] | None, Option(metavar="NAME", help="Only this measure. Repeatable.")] = None,
+    p: Annotated[float | None, Option("-p", "--p", metavar="ORDER", help="Minkowski's order.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Measure the distances and similarities of two vectors, sets or words."""
+    from assay.distance.metrics import Metric
+    from assay.io.write import json_text
+
+    kind, pair = _parse(x, y)
+    # Hamming's count needs a pair of values at every position.
+    uneven = (kind == "texts" and len(x) != len(y)) or (kind == "labels" and None in [*pair[0], *pair[1]])
+    suited = _MEASURES[kind][: 1 if uneven else None]
+    names = dict.fromkeys(
+        [*(Metric(name).name for name in metric or suited), *["minkowski"] * (p is not None)]
+    )
+    results = {name: _measure(name, (x, y) if name == "levenshtein" else pair, p) for name in names}
+    if as_json:
+        print(json_text(results), end="")
+        return
+    lines = [
+        (
+            name,
+            *("" if found[key] is None else rounded(found[key], 4) for key in ("distance", "similarity")),
+            "yes" if found["metric"] else "no",
+        )
+        for name, found in results.items()
+    ]
+    table(("measure", "distance", "similarity", "a metric"), lines, numbers=(1, 2))
+
+
+def _measure(name: str, pair: tuple[Any, Any], p: float | None) -> dict[str, Any]:
+    from assay.distance import pairs
+    from assay.distance.metrics import Metric
+
+    metric = Metric(name, p) if name == "minkowski" and p is not None else Metric(name)
+    if not math.isfinite(apart := pairs.distance(*pair, metric)):
+        raise AssayError(f"these numbers are too large for the {name} distance. Scale them down.")
+    alike = round(pairs.similarity(*pair, metric), 14) if name in pairs.SIMILARITIES else None
+    return {
+        "distance": float(f"{apart:.15g}") if alike is None else round(apart, 14),
+        "similarity": alike,
+        "metric": metric.is_metric,
+    }
+
+
+def _parse(x: str, y: str) -> tuple[str, tuple[Any, Any]]:
+    """What the two arguments are, and their values."""
+    if all(text.startswith("{") and text.endswith("}") for text in (x, y)):
+        return "sets", (set(_cells(x[1:-1])), set(_cells(y[1:-1])))
+    if min(len(x), len(y)) > 1 and set(x + y) <= {"0", "1"}:
+        return "bits", (x, y)
+    cells = [_cells(text.strip("()[] ")) for text in (x, y)]
+    with suppress(ValueError):
+        left, right = ([float(word) for cell in row for word in cell.split() or [""]] for row in cells)
+        return "bits" if {*left, *right} <= {0, 1} else "numbers", (left, right)
+    if "," not in x + y:
+        return "texts", (x, y)
+    return "labels", tuple([None if cell in ("", "?") else cell for cell in row] for row in cells)  # type: ignore[return-value]
+
+
+def _cells(text: str) -> list[str]:
+    return re.split(r"\s*[,;]\s*", text.strip()) if text.strip() else []

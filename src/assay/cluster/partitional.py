@@ -1,0 +1,152 @@
+"""The estimators that give each cluster a centre, and each new row the nearest one."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import sklearn.cluster
+from sklearn.base import ClusterMixin
+
+from assay._estimator import TableEstimator
+from assay._runtime.arrays import Ints
+from assay._runtime.parameters import check_amount, check_count
+from assay.cluster.labels import check_clusters
+from assay.cluster.medoids import faster_pam
+from assay.cluster.prototypes import as_frame, assign, centres_of, k_prototypes, prototype_space
+from assay.distance.metrics import Metric
+from assay.distance.scaling import Embedding
+
+
+class KMeans(ClusterMixin, TableEstimator):  # type: ignore[misc]
+    """scikit-learn's K-means, on standardised columns unless `metric` is "euclidean".
+
+    Labels become indicators, and a gap sits at its column's mean. `cluster_centers_` is in the columns'
+    own units, `prototypes_` is the same as a table with labels, and `inertia_` is in the scaled ones.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        metric: str | Metric = "auto",
+        n_init: int = 10,
+        max_iter: int = 300,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.metric = metric
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find `labels_`, `cluster_centers_`, `prototypes_` and `inertia_`."""
+        self.space_ = space = prototype_space(self._learn(X), self.metric)
+        self._embedding = Embedding.of(space.points, space.how)
+        coordinates = self._embedding(space.points)
+        self.model_ = sklearn.cluster.KMeans(
+            check_clusters(self.n_clusters, replace(space, points=coordinates)),
+            n_init=check_count("n_init", self.n_init),
+            max_iter=check_count("max_iter", self.max_iter),
+            random_state=self.random_state,
+            copy_x=False,
+        ).fit(coordinates.T)
+        self.labels_ = self.model_.labels_.astype(np.int64)
+        self.inertia_, self.n_iter_ = self.model_.inertia_, self.model_.n_iter_
+        self.cluster_centers_ = centres_of(space, self.labels_, self.n_clusters).T
+        self.prototypes_ = as_frame(space.columns, self.cluster_centers_.T)
+        return self
+
+    def predict(self, X: Any) -> Ints:
+        """The cluster of each row's nearest centre."""
+        values = self._encode(X).values
+        return np.asarray(self.model_.predict(self._embedding(values).T), np.int64)
+
+
+class KPrototypes(ClusterMixin, TableEstimator):  # type: ignore[misc]
+    """Huang's K-means for mixed tables: means of numbers, and modes of labels. A pass is linear in the cells.
+
+    The cost is the squared difference of each number, standardised unless `metric` is "euclidean", plus
+    `gamma` for each label that differs. Gaps cost nothing.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        gamma: float = 1.0,
+        metric: str | Metric = "auto",
+        n_init: int = 10,
+        max_iter: int = 100,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.gamma = gamma
+        self.metric = metric
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find `labels_`, `cluster_centers_`, `prototypes_` and `inertia_`."""
+        self.space_ = space = prototype_space(self._learn(X), self.metric, check_amount("gamma", self.gamma))
+        runs = check_count("n_init", self.n_init), check_count("max_iter", self.max_iter)
+        best = k_prototypes(
+            space, check_clusters(self.n_clusters, space), self._generator(), *runs, self.n_jobs
+        )
+        self.labels_, self.inertia_, self.n_iter_ = best.labels, best.cost, best.passes
+        self.cluster_centers_, self.prototypes_ = best.centres.T, as_frame(space.columns, best.centres)
+        return self
+
+    def predict(self, X: Any) -> Ints:
+        """The cluster of each row's nearest prototype."""
+        return assign(self._place(X), np.ascontiguousarray(self.cluster_centers_.T), self.n_jobs)[0]
+
+
+class KMedoids(ClusterMixin, TableEstimator):  # type: ignore[misc]
+    """Clusters round actual rows, under any metric, by FasterPAM. Memory is linear, and a pass is O(n²).
+
+    Past `max_samples` rows, the medoids are sought in a random sample of that size.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        metric: str | Metric = "auto",
+        max_samples: int = 20_000,
+        max_iter: int = 100,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.metric = metric
+        self.max_samples = max_samples
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find `labels_`, `medoid_indices_` and `inertia_`, the summed distance to the medoids."""
+        self.space_ = space = self._learn_space(X, self.metric)
+        count, generator = check_clusters(self.n_clusters, space), self._generator()
+        sample = np.sort(
+            generator.permutation(space.rows)[: check_count("max_samples", self.max_samples, count)]
+        )
+        passes = check_count("max_iter", self.max_iter)
+        medoids, self.n_iter_ = faster_pam(space.take(sample), count, generator, passes, self.n_jobs)
+        self.medoid_indices_ = sample[medoids]
+        self._medoids = space.take(self.medoid_indices_)
+        self.labels_, distances = assign(space, self._medoids.points, self.n_jobs)
+        self.labels_[self.medoid_indices_], distances[self.medoid_indices_] = np.arange(count), 0
+        self.inertia_ = float(distances.sum())
+        return self
+
+    def predict(self, X: Any) -> Ints:
+        """The cluster of each row's nearest medoid."""
+        queries = self._place(X)
+        # A table of distances to later rows is read from their side.
+        turned = replace(queries, how=queries.how._replace(table=np.ascontiguousarray(queries.how.table.T)))
+        return assign(turned, self._medoids.points, self.n_jobs)[0]

@@ -1,0 +1,109 @@
+"""The distance and the similarity of two things, and the matrix of distances between rows."""
+
+import sys
+from collections.abc import Set
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from assay._runtime.arrays import Floats
+from assay._runtime.errors import AssayError
+from assay._runtime.memory import require_memory
+from assay.data.frames import to_frame
+from assay.distance.encoding import as_table
+from assay.distance.metrics import Metric
+from assay.distance.space import Space
+
+SIMILARITIES = ("cosine", "pearson", "matching", "jaccard", "gower", "levenshtein")
+
+
+def distance(x: Any, y: Any, metric: str | Metric = "euclidean", **options: Any) -> float:
+    """The distance between two vectors, sets or strings. `options` are those of `Metric`.
+
+    A string is a vector of characters, or of bits if both hold only 0 and 1.
+    """
+    metric = Metric(metric, **options) if isinstance(metric, str) else metric
+    return float(Space.of(_two_rows(x, y, metric), metric).distances()[0, 1])
+
+
+def similarity(x: Any, y: Any, measure: str | Metric = "cosine", **options: Any) -> float:
+    """One minus the distance, for the `SIMILARITIES`. Edits count as a share of the longer text."""
+    name = Metric.of(measure).name
+    if name not in SIMILARITIES:
+        raise AssayError(
+            f"{name} has no upper limit, and so no similarity. Choose from {', '.join(SIMILARITIES)}."
+        )
+    apart = distance(x, y, measure, **options)
+    return max(-1.0, 1 - apart / (max(len(x), len(y), 1) if name == "levenshtein" else 1))
+
+
+def pairwise(
+    X: Any, Y: Any = None, metric: str | Metric = "gower", *, n_jobs: int | None = None, **options: Any
+) -> Floats:
+    """The distance from each row of `X` to each row of `Y`, or of `X`. `options` are those of `Metric`.
+
+    Ranges, deviations and covariances come from both tables together. A table may also be a list of sets,
+    or of strings. Memory is that of the result, and is checked first.
+    """
+    metric = Metric(metric, **options) if isinstance(metric, str) else metric
+    if _holds_sets(X):
+        both = _indicators([*X, *(() if Y is None else Y)])
+        X, Y = both[: len(X)], None if Y is None else both[len(X) :]
+    if Y is None:
+        return Space.of(X, metric).distances(n_jobs=n_jobs)
+    X, Y = as_table(X), as_table(Y)
+    space = Space.of(_stacked(X, Y), metric)
+    return space.take(np.arange(len(X))).distances(space.take(np.arange(len(X), space.rows)), n_jobs)
+
+
+def _stacked(top: Any, bottom: Any) -> Any:
+    if top.shape[1] != bottom.shape[1]:
+        raise AssayError(f"the tables have {top.shape[1]} and {bottom.shape[1]} columns.")
+    if isinstance(top, np.ndarray) and isinstance(bottom, np.ndarray):
+        return np.vstack([top, bottom])
+    upper, lower = to_frame(top), to_frame(bottom)
+    if isinstance(top, np.ndarray) or isinstance(bottom, np.ndarray):
+        lower.columns = upper.columns
+    if set(upper.columns) != set(lower.columns):
+        raise AssayError("the two tables must have the same column names.")
+    if hasattr(top, "iloc") and hasattr(bottom, "iloc"):
+        # Only pandas' own frames keep the order of their categories.
+        return sys.modules["pandas"].concat([top, bottom])
+    return pl.concat([upper, lower], how="diagonal_relaxed")
+
+
+def _holds_sets(rows: Any) -> bool:
+    return isinstance(rows, list | tuple) and bool(rows) and all(isinstance(row, Set) for row in rows)
+
+
+def _indicators(sets: list[Any]) -> Any:
+    places = {item: place for place, item in enumerate({item for members in sets for item in members})}
+    require_memory(25.0 * len(sets) * len(places), "a column for each item of the sets", "Use fewer sets.")
+    table = np.zeros((len(sets), max(1, len(places))), np.bool_)
+    for row, members in enumerate(sets):
+        table[row, [places[item] for item in members]] = True
+    return table
+
+
+def _two_rows(x: Any, y: Any, metric: Metric) -> Any:
+    if _holds_sets([x, y]):
+        return _indicators([x, y])
+    if metric.name == "levenshtein":
+        if not (isinstance(x, str) and isinstance(y, str)):
+            raise AssayError("levenshtein compares two strings.")
+        return [x, y]
+    try:
+        rows = [list(x), list(y)]
+    except TypeError:
+        raise AssayError("a distance is between two vectors, two sets or two strings.") from None
+    if len(rows[0]) != len(rows[1]):
+        raise AssayError(
+            f"the vectors have {len(rows[0])} and {len(rows[1])} values, and must be equally long."
+        )
+    if isinstance(x, str) and isinstance(y, str):
+        if set(x + y) <= {"0", "1"}:
+            return [list(map(int, row)) for row in rows]
+        if metric.name in ("hamming", "matching"):
+            return [list(map(ord, row)) for row in rows]
+    return rows
