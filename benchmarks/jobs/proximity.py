@@ -88,6 +88,7 @@ def run() -> Iterator[Row]:
     for title, job, peer, columns, rows, target, fewer in CASES:
         if wanted and job not in wanted.split(","):
             continue
+        in_python("assay", job, 300, columns, 0)  # Compiles, which would count toward the peak memory.
         for seed, (size, goal) in enumerate([(rows, target), (fewer, "")], 1):
             shape = size, columns, seed
             ours = in_python("assay", job, *shape)

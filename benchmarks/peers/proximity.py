@@ -14,27 +14,27 @@ RAW = {"metric": "euclidean"}
 
 
 def ours(job: str, points):
-    from assay import cluster, distance, outliers
+    import assay
 
     match job:
         case "gower":
-            return distance.pairwise(points)[0, 1:].copy()
+            return assay.distance.pairwise(points)[0, 1:].copy()
         case "dbscan":
-            return cluster.DBSCAN(0.1 if points.shape[1] == 2 else 2, 10, **RAW).fit(points).labels_
+            return assay.cluster.DBSCAN(0.1 if points.shape[1] == 2 else 2, 10, **RAW).fit(points).labels_
         case "single" | "ward" | "average":
-            return cluster.Agglomerative(16, job, **RAW).fit(points).linkage_matrix_[:, 2]
+            return assay.cluster.Agglomerative(16, job, **RAW).fit(points).linkage_matrix_[:, 2]
         case "diana":
-            return cluster.Diana(**RAW).fit(points).linkage_matrix_[:, 2]
+            return assay.cluster.Diana(**RAW).fit(points).linkage_matrix_[:, 2]
         case "kmeans":
-            return cluster.KMeans(16, **RAW).fit(points).inertia_
+            return assay.cluster.KMeans(16, **RAW).fit(points).inertia_
         case "medoids":
-            return cluster.KMedoids(16, **RAW).fit(points).inertia_
+            return assay.cluster.KMedoids(16, **RAW).fit(points).inertia_
         case "prototypes":
-            return cluster.KPrototypes(8, n_init=2, **RAW).fit(points).inertia_
+            return assay.cluster.KPrototypes(8, **RAW).fit(points).inertia_
         case "silhouette":
-            return cluster.silhouette(points, (points[:, 0] // 6.25).clip(0, 15), **RAW)
+            return assay.cluster.silhouette(points, (points[:, 0] // 6.25).clip(0, 15), **RAW)
         case "lof":
-            return outliers.LOF(20, **RAW).fit(points).scores_
+            return assay.outliers.LOF(20, **RAW).fit(points).scores_
 
 
 def theirs(job: str, points):

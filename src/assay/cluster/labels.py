@@ -6,6 +6,7 @@ import numpy as np
 
 from assay._runtime.arrays import Ints
 from assay._runtime.errors import AssayError
+from assay._runtime.kernel import kernel
 from assay._runtime.parameters import check_count
 from assay._runtime.words import counted
 from assay.distance.search import locations
@@ -16,14 +17,18 @@ NOISE = -1
 
 def renumbered(labels: Ints) -> Ints:
     """Labels from 0, in order of first appearance. Noise stays noise."""
-    rows = len(labels)
-    # The last place serves for noise.
-    first = np.full(labels.max() + 2, rows)
-    first[labels[::-1]] = np.arange(rows - 1, -1, -1)
-    used = np.flatnonzero(first[:-1] < rows)
-    numbers = np.full(len(first), NOISE)
-    numbers[used[np.argsort(first[used])]] = np.arange(len(used))
-    return numbers[labels]
+    return _renumber(np.ascontiguousarray(labels, np.int64), np.zeros(labels.max() + 1, np.int64))
+
+
+@kernel
+def _renumber(labels: Ints, ranks: Ints) -> Ints:
+    numbers, seen = np.empty(len(labels), np.int64), 0
+    for row, label in enumerate(labels):
+        if label != NOISE and not ranks[label]:
+            seen += 1
+            ranks[label] = seen
+        numbers[row] = NOISE if label == NOISE else ranks[label] - 1
+    return numbers
 
 
 def check_clusters(wanted: Any, space: Space) -> int:
