@@ -170,6 +170,6 @@ def test_a_matrix_too_large_is_refused_with_the_figure(monkeypatch):
         pairwise(np.zeros((20_000, 1)))
 
 
-def test_distances_do_not_load_scikit_learn():
-    code = "import sys, assay.distance, assay.cluster as c; c.silhouette; sys.exit('sklearn' in sys.modules)"
+def test_distances_and_segments_do_not_load_scikit_learn():
+    code = "import sys, assay.distance, assay.discover.segments; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

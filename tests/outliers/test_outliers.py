@@ -147,3 +147,9 @@ def test_the_default_finds_and_names_wrong_cells(data):
     reasons = model.explain(table, np.argsort(-model.scores_)[:100])
     assert sum(planted.get(reason.position) in reason.columns for reason in reasons) >= 27
     assert "No internet service" in reasons.to_polars()["expected"]
+
+
+def test_a_new_row_is_explained_against_the_fitted_ones():
+    model = Outliers().fit(np.random.default_rng(4).normal(100, 1, (30, 2)).round())
+    (reason,) = model.explain([[100, 500]])
+    assert reason.text == "x1 is 500, where a typical row has about 100."

@@ -33,6 +33,7 @@ def prototype_space(matrix: Matrix, metric: str | Metric = "auto", gamma: float 
     metric = Metric.of(metric)
     if metric.name not in ("auto", "euclidean"):
         raise AssayError(f'means suit the metrics "auto" and "euclidean". For {metric.name}, use K-medoids.')
+    # Matching takes rows as they are, with labels and gaps, so later rows are placed as for it.
     gaps_allowed = Space.of(matrix, "matching")
     how = huang(matrix, gamma, standardise=metric.name == "auto")
     return Space(gaps_allowed.metric, matrix.columns, how, matrix.values)

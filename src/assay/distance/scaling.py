@@ -122,7 +122,10 @@ class Embedding:
         ]
         sources, levels = np.repeat(np.arange(len(values)), list(map(len, marked))), np.concatenate(marked)
         scales = np.where(np.isnan(levels), how.scales[sources], np.sqrt(how.scales[sources] / 2))
-        return cls(sources, levels, moments(_spread_out(values, sources, levels))[0], scales)
+        spread = values if np.isnan(levels).all() else _spread_out(values, sources, levels)
+        means = spread.mean(axis=1)
+        means[np.isnan(means)] = moments(spread[np.isnan(means)])[0]
+        return cls(sources, levels, means, scales)
 
     def __call__(self, values: Floats) -> Floats:
         """`coordinates[axis, row]`, centred."""

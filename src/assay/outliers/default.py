@@ -31,7 +31,7 @@ class Outliers(Detector):
         """For the rows of `X` at the positions `rows`, or all: the oddest cell, and what was expected."""
         matrix = self._encode(X)
         positions = np.arange(matrix.rows) if rows is None else np.asarray(rows, np.int64)
-        return explain(matrix, positions, self.checks_)
+        return explain(matrix, positions, self.checks_, fitted=self._remoteness.rows)
 
     def _fit_scores(self, X: Any) -> Floats:
         matrix, generator = self._learn(X), self._generator()

@@ -60,12 +60,21 @@ class Reasons(tuple[Reason, ...]):
         return pl.DataFrame({name: [getattr(reason, name) for reason in self] for name in schema}, schema)
 
 
-def explain(matrix: Matrix, positions: Ints, checks: "Checks | None", blamed: Ints | None = None) -> Reasons:
-    """Name each row's wrong cell if `checks` find one, and else the `blamed` or oddest one."""
+def explain(
+    matrix: Matrix,
+    positions: Ints,
+    checks: "Checks | None",
+    blamed: Ints | None = None,
+    fitted: Matrix | None = None,
+) -> Reasons:
+    """Name each row's wrong cell if `checks` find one, and else the `blamed` or oddest one.
+
+    What is typical comes from the `fitted` rows, if they are not the matrix itself.
+    """
     if not len(positions):
         return Reasons()
     values = matrix.take(positions).values
-    oddities, usual = zip(*map(_oddity, matrix.columns, matrix.values, values), strict=True)
+    oddities, usual = zip(*map(_oddity, matrix.columns, (fitted or matrix).values, values), strict=True)
     oddest = np.argmax(oddities, axis=0) if blamed is None else blamed
     repairs = checks.repairs(values) if checks else None
     plausible = repairs.plausible if repairs else np.zeros((1, len(positions)), np.bool_)

@@ -38,6 +38,11 @@ class Remoteness:
         rows = np.concatenate([generator.choice(matrix.rows, size, replace=False) for _ in range(count)])
         return cls(replace(space, how=how).take(rows), count)
 
+    @property
+    def rows(self) -> Matrix:
+        """The rows of all the samples."""
+        return Matrix(self.samples.columns, self.samples.points)
+
     def __call__(self, matrix: Matrix, n_jobs: int | None) -> Floats:
         """Each row's remoteness."""
         size, sums = self.samples.rows // self.count, np.zeros(matrix.rows)
