@@ -201,6 +201,12 @@ def test_records_are_kept_and_the_rest_is_not(text, shape, file):
     assert load_table(file(text)).frame.shape == shape
 
 
+def test_points_group_thousands_where_smaller_numbers_are_whole(file):
+    amounts = [950, *range(12_001, 12_031)]
+    text = "k;n\n-;-\n" + "".join(f"a;{amount:,}\n".replace(",", ".") for amount in amounts)
+    assert assay.read(file(text))["n"].to_list() == amounts
+
+
 def test_merged_headings_complete_the_names(file):
     text = "Region,2023,,2024,\n,Sales,Cost,Sales,Cost\n" + "North,1,2,3,4\n" * 5
     assert assay.read(file(text)).columns == ["Region", "2023 Sales", "2023 Cost", "2024 Sales", "2024 Cost"]

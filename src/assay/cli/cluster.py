@@ -86,7 +86,7 @@ def cluster(
     save(
         output or (),
         result,
-        lambda: beside(table.frame, pl.DataFrame({"cluster": result.numbers})),
+        lambda: beside(table.with_unread_cells(), pl.DataFrame({"cluster": result.numbers})),
         lambda: report().segments_page(result),
         lambda: report().pick(report().segmentation_charts(result), chart),
     )
@@ -98,7 +98,12 @@ def cluster(
 
 def _summarise(result: "Segmentation") -> None:
     say(result.answer, bold=True)
-    say(result.overview if result.segments else f"{result.overview} To divide them all the same, give -k.")
+    advice = (
+        "Try a larger --eps."
+        if result.selection.method == "dbscan"
+        else "To divide them all the same, give -k."
+    )
+    say(result.overview if result.segments else f"{result.overview} {advice}")
     for segment in result.segments[:_SHOWN]:
         say()
         say(segment.text, lead=f"{segment.number:>2}. ")

@@ -73,7 +73,11 @@ def outliers(
     save(
         output or (),
         result,
-        lambda: source.frame.filter(~result.flagged) if drop else beside(source.frame, result.to_polars()),
+        lambda: (
+            source.with_unread_cells().filter(~result.flagged)
+            if drop
+            else beside(source.with_unread_cells(), result.to_polars())
+        ),
         lambda: report().unusual_page(result),
         lambda: report().pick(report().unusual_charts(result), None),
     )
@@ -94,5 +98,5 @@ def _summarise(result: "Unusual", most: int) -> None:
         for one in records
     ]
     table(("row", "score", "reason"), lines, numbers=(0, 1))
-    if len(result.reasons) > most:
+    if not result.top and len(result.reasons) > most:
         say(f"and {len(result.reasons) - most:,} more, which --json and -o give")

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from assay._runtime.arrays import Floats, Ints
+from assay._runtime.arrays import Floats, Ints, Mask
 from assay._runtime.blocks import run_blocks
+from assay._runtime.words import counted
 from assay.cluster.compact import Ladder, rooted
 from assay.cluster.evaluation import adjusted_rand
 from assay.cluster.labels import NOISE, check_clusters
@@ -18,7 +19,7 @@ from assay.distance.search import locations
 from assay.distance.space import Space
 
 MOST_CLUSTERS, FEWEST_ROWS = 40, 20
-_SAMPLE_ROWS, _SHAPE_COLUMNS = 5000, 3
+_SAMPLE_ROWS, _SHAPE_COLUMNS, _TELLING_ROWS = 5000, 3, 100
 TOO_FEW = "there are too few rows to tell"
 NO_GAPS = "the rows form one cloud, with no gaps between groups"
 SHUFFLES_MATCH = (
@@ -66,12 +67,13 @@ def select(
     """
     space = prototype_space(matrix)
     count = None if count is None else check_clusters(count, space)
-    rows = _sample(matrix, evidence, generator)
+    rows, far = _sample(matrix, evidence, generator)
     ladder = Ladder.of(prototype_space(matrix.take(rows)), generator)
     compact = _compact(space, ladder, count, alpha / 2, generator, n_jobs)
     compact = replace(
         compact, method="kprototypes" if unordered(matrix).any() else "kmeans", sample=(rows, ladder)
     )
+    compact = compact if count else _without(far, compact)
     if not _suits_shapes(matrix, ladder) or (shapes := Shapes.of(rooted(ladder.space))) is None:
         return compact
     adds = shapes.count > compact.labels.max() and adjusted_rand(compact.labels[rows], shapes.labels) < 0.8
@@ -88,17 +90,27 @@ def select(
     return compact
 
 
-def _sample(matrix: Matrix, evidence: Ints, generator: np.random.Generator) -> Ints:
-    """Rows in random order, without the far ones, each of which would take a cluster for itself."""
+def _sample(matrix: Matrix, evidence: Ints, generator: np.random.Generator) -> tuple[Ints, Mask]:
+    """Rows in random order, and the far rows, left out since each would take a cluster for itself."""
     most = int(np.clip(math.sqrt(5e8 / len(matrix.columns)), 300, _SAMPLE_ROWS))
     rows = generator.permutation(evidence)[:most]
-    far = np.zeros(len(rows), np.bool_)
-    for values in matrix.take(rows).values[~unordered(matrix)]:
-        known = np.sort(values[~np.isnan(values)])
+    far = np.zeros(matrix.rows, np.bool_)
+    for values in (matrix.values[position] for position in np.flatnonzero(~unordered(matrix))):
+        known = np.sort(values[rows][~np.isnan(values[rows])])
         if len(known) >= FEWEST_ROWS:
             low, high = known[[1 + len(known) // 200, -2 - len(known) // 200]]
             far |= (np.abs(values - (low + high) / 2) > 1.5 * (high - low)) & (high > low)
-    return rows if far.mean() > 0.2 else rows[~far]
+    far &= far[rows].mean() <= 0.2
+    return rows[~far[rows]], far
+
+
+def _without(far: Mask, found: Selection) -> Selection:
+    """Far rows belong to no segment, and the cloud is said to have them."""
+    if not found.doubt:
+        return replace(found, labels=np.where(far, NOISE, found.labels))
+    if found.doubt == NO_GAPS and far.any():
+        return replace(found, doubt=f"apart from {counted(int(far.sum()), 'far row')}, {NO_GAPS}")
+    return found
 
 
 def _suits_shapes(matrix: Matrix, ladder: Ladder) -> bool:
@@ -150,10 +162,13 @@ def _judge(
     """Why the clusters are no discovery, if they are none, and the larger of the two tests' p-values."""
     if ladder.space.rows < FEWEST_ROWS:
         return TOO_FEW, 1.0
+    no_gaps = (
+        NO_GAPS if ladder.space.rows >= _TELLING_ROWS else "no gap between groups can be shown in so few rows"
+    )
     if count is None:
-        return NO_GAPS if tried > 1 else "some neighbouring groups have no gap between them", 1.0
+        return no_gaps if tried > 1 else "some neighbouring groups have no gap between them", 1.0
     if (gap := ladder.gap_p_value()) > alpha:
-        return NO_GAPS, 1.0
+        return no_gaps, 1.0
     # Shuffling a lone column changes nothing.
     alone = len(ladder.space.points) == 1
     shuffle = 0.0 if alone else tried * ladder.shuffle_p_value(count, generator, n_jobs)

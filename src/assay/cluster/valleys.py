@@ -39,7 +39,7 @@ class Cloud:
                 column[gaps] = generator.choice(column[~gaps], gaps.sum())
         embedding = Embedding.of(values, space.how)
         coordinates = embedding(values)
-        steps = [np.median(np.diff(np.unique(axis))) if np.ptp(axis) else 0.0 for axis in coordinates]
+        steps = [_step(axis) for axis in coordinates]
         return cls(coordinates, embedding, np.array(steps), generator.random(values.shape) - 0.5)
 
     def take(self, rows: Ints) -> "Cloud":
@@ -106,3 +106,11 @@ def _p_values(places: Floats) -> Floats:
         places, centres - halves
     )
     return np.asarray(bdtr(middle, middle + np.minimum(left, right), _DEPTH / (1 + _DEPTH)))
+
+
+def _step(axis: Floats) -> float:
+    """The usual distance between values; where most are heaped on round numbers, between the heaps."""
+    values, counts = np.unique(axis, return_counts=True)
+    heaps = counts >= counts.max() / 10
+    heaped = heaps.sum() >= 4 and counts[heaps].sum() > 0.8 * len(axis) and counts.max() >= 20
+    return float(np.median(np.diff(values[heaps] if heaped else values))) if len(values) > 1 else 0.0

@@ -67,8 +67,11 @@ def _likely_decimal(case: Deliberation) -> str | None:
         return "."
     # Money has no third decimal, and whole numbers beside 1,234 are the ones too small to group.
     grouped = bool(set(numbers.units(doubtful)) - {"%"}) or table.separator == ","
-    if written == "," and (grouped or numerals["digits"].str.contains("^[+-]?[1-9][0-9]{0,2}$").any()):
+    has_small = numerals["digits"].str.contains("^[+-]?[1-9][0-9]{0,2}$").any()
+    if written == "," and (grouped or has_small):
         return "."
+    if written == "." and has_small and len(doubtful) >= 20:
+        return ","
     case.doubt(
         f"the mark in {quoted(doubtful[0])} could be decimal or could group thousands",
         'Give --decimal "." or --decimal ",".',

@@ -1,6 +1,6 @@
 """From raw columns to values and their descriptions: the one path that every source takes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -29,6 +29,7 @@ class Inferred:
     column: Column
     changes: list[Change]
     problems: list[Problem]
+    unread: dict[int, str] = field(default_factory=dict)
 
 
 def infer(
@@ -70,8 +71,9 @@ def _infer_one(seen: Survey | pl.Series, conventions: Conventions, hints: Hints)
     column = settled.column
     if decision.why_labels and column.categorical and column.reason != kinds.ASKED:
         column = replace(column, reason=decision.why_labels)
-    problems = [*decision.problems, *_bad_cells(seen, parsing, values), *settled.problems]
-    return Inferred(settled.values, column, decision.changes + settled.changes, problems)
+    unread = _unread(seen, parsing, values)
+    problems = [*decision.problems, *_bad_cells(values.name, parsing, unread), *settled.problems]
+    return Inferred(settled.values, column, decision.changes + settled.changes, problems, unread)
 
 
 def _settle(values: pl.Series, parsing: Parsing, hints: Hints, distinct: pl.Series | None = None) -> Inferred:
@@ -137,16 +139,20 @@ def _infinities(values: pl.Series) -> list[Problem]:
     return [Problem("infinite", (values.name,), text, "Look for a division by zero upstream.").at(rows)]
 
 
-def _bad_cells(survey: Survey, parsing: Parsing, values: pl.Series) -> list[Problem]:
+def _unread(survey: Survey, parsing: Parsing, values: pl.Series) -> dict[int, str]:
+    """The cells, by row, that became missing without being a marker."""
     if parsing.storage == "string" or values.null_count() == survey.cells.null_count():
-        return []
+        return {}
     lost = values.is_null().arg_true()
     cells = survey.cells.gather(lost).str.strip_chars()
     bad = ~cells.is_in(["", *parsing.markers]).fill_null(True)
-    if not bad.any():
+    return dict(zip(lost.filter(bad) + 1, cells.filter(bad), strict=True))
+
+
+def _bad_cells(name: str, parsing: Parsing, unread: dict[int, str]) -> list[Problem]:
+    if not unread:
         return []
-    rows = lost.filter(bad).to_numpy().astype(np.int64) + 1
-    name, examples = values.name, cells.filter(bad).unique(maintain_order=True)
+    rows, examples = np.array(list(unread)), dict.fromkeys(unread.values())
     expected = "finite number" if parsing.storage in ("integer", "float") else "date or time"
     text = (
         f"{quoted(name)} has {counted(len(rows), 'cell')} with no {expected}, read as missing: "

@@ -1,6 +1,6 @@
 """A table that has been read: its values, its schema, and the account of the reading."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -12,6 +12,7 @@ from assay.data.inference import infer
 from assay.data.kinds import impose
 from assay.data.names import resolve
 from assay.data.notes import Change, Problem, merged
+from assay.data.parsing import as_text
 from assay.data.schema import Schema
 
 
@@ -29,6 +30,7 @@ class Table:
     changes: tuple[Change, ...] = ()
     problems: tuple[Problem, ...] = ()
     paths: tuple[str, ...] = ()
+    unread: dict[str, dict[int, str]] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -43,6 +45,19 @@ class Table:
             np.arange(1, raw.height + 1),
             merged(change for one in inferred for change in one.changes),
             tuple(problem for one in inferred for problem in one.problems),
+            unread={one.column.name: one.unread for one in inferred if one.unread},
+        )
+
+    def with_unread_cells(self) -> pl.DataFrame:
+        """The frame to hand back to the user. A column with unreadable cells keeps them, as text."""
+        rows = pl.Series(self.row_numbers)
+
+        def restored(values: pl.Series) -> pl.Series:
+            cells = rows.replace_strict(self.unread[values.name], default=None, return_dtype=pl.String)
+            return as_text(values).fill_null(cells)
+
+        return pl.DataFrame(
+            [restored(values) if values.name in self.unread else values for values in self.frame]
         )
 
     def name_of(self, name: str) -> str:

@@ -17,7 +17,9 @@ from assay.cluster.selection import Selection, select
 from assay.discover.descriptions import Segment, describe
 from assay.discover.methods import METHODS, Request
 from assay.discover.usable import usable
+from assay.distance.scaling import unordered
 from assay.distance.search import Index
+from assay.distance.space import Space
 from assay.patterns.tabular.drivers import check_alpha
 from assay.quality.profile import Profile
 from assay.quality.set_aside import SetAside
@@ -157,6 +159,12 @@ def find_segments(
     if request.named:
         model = request.estimator(int(selection.labels.max()) + 1, profile.n_jobs).fit(matrix)
         selection = _as_fitted(selection, request.chosen, model)
+        if (
+            request.metric == "euclidean"
+            and not unordered(matrix).any()
+            and not np.isnan(matrix.values).any()
+        ):
+            selection = replace(selection, space=Space.of(matrix, "euclidean"))
     wanted = request.named or request.count or not selection.doubt
     numbers = _by_size(selection.labels) if wanted else np.ones(profile.rows, np.int64)
     bins = profile.bins.select([profile.matrix.positions[column.name] for column in matrix.columns])

@@ -30,7 +30,7 @@ METHODS = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Unusual:
-    """Every row's score, and the `reasons` of the flagged rows or of the top ones, strangest first."""
+    """Every row's score, and the `reasons` of the flagged rows and of the `top` ones, strangest first."""
 
     profile: Profile
     set_aside: list[SetAside]
@@ -38,6 +38,7 @@ class Unusual:
     scores: Floats
     threshold: float
     reasons: Reasons
+    top: int | None = None
 
     @property
     def flagged(self) -> Mask:
@@ -91,7 +92,7 @@ class Unusual:
             "method": self.method,
             "threshold": self.threshold,
             "flagged": int(self.flagged.sum()),
-            "unusual": self.records(),
+            "unusual": self.records(self.top),
         }
 
 
@@ -105,7 +106,7 @@ def find_unusual(
     seed: int = 0,
     **options: Any,
 ) -> Unusual:
-    """Score every row, and explain the flagged ones or else the `top`. `options` go to the estimator."""
+    """Score every row, and explain the flagged ones and the `top`. `options` go to the estimator."""
     name = check_choice("method", method.lower().replace("-", ""), METHODS)
     model = METHODS[name]()
     known = model.get_params()
@@ -116,8 +117,8 @@ def find_unusual(
     # A cell that contradicts its own restatement is just what to look for.
     matrix, aside = usable(profile, ignore, keep, copies=True)
     model.fit(matrix)
-    listed = np.argsort(-model.scores_, kind="stable")[: top or model.flagged_.sum()]
+    listed = np.argsort(-model.scores_, kind="stable")[: max(top or 0, model.flagged_.sum())]
     numbers_only = name in ("zscore", "iqr")
     blamed = model.cell_scores(matrix.take(listed)).argmax(axis=1) if numbers_only else None
     reasons = explain(matrix, listed, getattr(model, "checks_", None), blamed)
-    return Unusual(profile, aside, name, model.scores_, model.threshold_, reasons)
+    return Unusual(profile, aside, name, model.scores_, model.threshold_, reasons, top)

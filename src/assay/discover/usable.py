@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from assay._runtime.errors import AssayError
-from assay._runtime.words import counted
-from assay.data import Matrix
+from assay._runtime.words import counted, quoted
+from assay.data import Kind, Matrix
 from assay.quality.profile import Profile
 from assay.quality.set_aside import SetAside, set_aside
 
@@ -21,6 +21,7 @@ def usable(
     aside = [
         one for one in set_aside(profile, None, ignore, keep) if not (copies and one.reason == "redundant")
     ]
+    aside += _row_names(profile, {*(one.column for one in aside), *map(profile.table.name_of, keep)})
     left_out = {one.column for one in aside}
     kept = [position for position, column in enumerate(profile.matrix.columns) if column.name not in left_out]
     if not kept:
@@ -30,3 +31,14 @@ def usable(
     return Matrix(
         tuple(profile.matrix.columns[position] for position in kept), profile.matrix.values[kept]
     ), aside
+
+
+def _row_names(profile: Profile, settled: set[str]) -> list[SetAside]:
+    """A first column of labels that never repeat, in a table too short for it to show as an identifier."""
+    first = profile.columns[0]
+    names_rows = (
+        first.column.kind == Kind.NOMINAL and first.distinct == profile.rows and len(profile.columns) > 1
+    )
+    if not names_rows or first.column.name in settled:
+        return []
+    return [SetAside(first.column.name, "identifier", f"{quoted(first.column.name)} names the rows.")]

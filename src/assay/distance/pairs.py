@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Set
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ def distance(x: Any, y: Any, metric: str | Metric = "euclidean", **options: Any)
 
     A string is a vector of characters, or of bits if both hold only 0 and 1.
     """
-    metric = Metric(metric, **options) if isinstance(metric, str) else metric
+    metric = replace(Metric.of(metric), **options)
     return float(Space.of(_two_rows(x, y, metric), metric).distances()[0, 1])
 
 
@@ -46,7 +47,7 @@ def pairwise(
     Ranges, deviations and covariances come from both tables together. A table may also be a list of sets,
     or of strings. Memory is that of the result, and is checked first.
     """
-    metric = Metric(metric, **options) if isinstance(metric, str) else metric
+    metric = replace(Metric.of(metric), **options)
     if _holds_sets(X):
         both = _indicators([*X, *(() if Y is None else Y)])
         X, Y = both[: len(X)], None if Y is None else both[len(X) :]

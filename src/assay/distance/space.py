@@ -86,6 +86,10 @@ class Space:
         matrix = encode(table, self.columns)
         if self.metric.name == "precomputed":
             return _looked_up(self.metric, self.columns, _checked_distances(matrix))
+        if self.metric.name == "auto" and np.isnan(matrix.values).all(axis=0).any():
+            raise AssayError(
+                "a new row has no value in any column, so it has no distance to the fitted rows."
+            )
         return replace(self, points=_points(matrix, self.metric, self.whitening))
 
     def distances(self, others: "Space | None" = None, n_jobs: int | None = None) -> Floats:

@@ -17,6 +17,8 @@ def is_units(head: Head, index: int) -> bool:
     """Whether a row has no value, and units where values belong."""
     if index >= len(head.rows) - 1 or VALUE in head.classes[index]:
         return False
+    if set(head.rows[index]) - {None} == {"-"}:
+        return True
     typed = set(head.typed)
     cells = [
         (cell or "", position in typed)

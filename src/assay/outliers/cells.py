@@ -65,12 +65,15 @@ class Checks:
     def __call__(self, values: Floats) -> Verdict:
         """The verdict on each cell of `values[column, row]`. A gap, or a cell that relies on one, passes."""
         coordinates, gaps = self.embedding(np.clip(values, *self.fences)), np.isnan(values)
+        held = (values < self.fences[0]) | (values > self.fences[1])
         surprises, expected, costs = np.zeros(values.shape), values.copy(), np.zeros(values.shape)
         for column, (axes, expectation) in self.expectations.items():
             found = expectation(_features(coordinates, axes), values[column])
             relied_on = self.embedding.sources[axes[expectation.relied_on[: len(axes)]]]
             unknown = gaps[[column, *relied_on]].any(axis=0)
             surprises[column], costs[column] = np.where(unknown, 0, [found.surprises, found.costs])
+            # Nothing can be expected from a number that was held at its fence.
+            surprises[column, held[relied_on].any(axis=0)] = 0
             expected[column] = found.expected
         return Verdict(surprises, expected, costs)
 

@@ -28,9 +28,10 @@ class Outliers(Detector):
         self.n_jobs = n_jobs
 
     def explain(self, X: Any, rows: Any = None) -> Reasons:
-        """For the rows of `X` at the positions `rows`, or all: the oddest cell, and what was expected."""
+        """For the rows of `X` that `rows` picks, or all: the oddest cell, and what was expected."""
         matrix = self._encode(X)
-        positions = np.arange(matrix.rows) if rows is None else np.asarray(rows, np.int64)
+        chosen = np.ones(matrix.rows, np.bool_) if rows is None else np.asarray(rows)
+        positions = np.flatnonzero(chosen) if chosen.dtype == np.bool_ else chosen.astype(np.int64)
         return explain(matrix, positions, self.checks_, fitted=self._remoteness.rows)
 
     def _fit_scores(self, X: Any) -> Floats:

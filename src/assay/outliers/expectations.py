@@ -121,14 +121,14 @@ class NumberExpectation:
     @classmethod
     def of(cls, features: Floats, values: Floats) -> "NumberExpectation":
         """The expectation of numbers with no gaps, from `features[row, axis]`."""
-        straighten = Straightening.of(values)
-        target, kept = straighten(values), np.ones(len(values), np.bool_)
-        design, left = np.column_stack([np.ones(len(values)), features]), target - np.median(target)
-        for _ in range(2):
-            kept = np.abs(left) <= _ERRORS * np.quantile(np.abs(left), 0.95)
-            ridge = design[kept].T @ design[kept] + np.diag([0, *[1e-3] * features.shape[1]])
-            slopes = np.linalg.solve(ridge, design[kept].T @ target[kept])
-            left = target - design @ slopes
+        design = np.column_stack([np.ones(len(values)), features])
+        # A total is exactly linear in its parts, and straightening it would hide that.
+        as_is = Straightening(float(np.median(values)), float(np.ptp(values)) or 1.0, 1.0)
+        misses = np.abs(_robust_line(design, as_is(values), 6)[1])
+        is_exact = np.quantile(misses, 0.9) < 0.02 * np.median(np.abs(as_is(values)))
+        straighten = as_is if is_exact else Straightening.of(values)
+        target = straighten(values)
+        slopes, left, kept = _robust_line(design, target, 6 if is_exact else 2)
         trees = _boosted(features[kept], left[kept])
         left -= trees.predict(features) if trees else 0
         edges = np.unique(np.quantile(target - left, np.linspace(0, 1, min(8, len(values) // 200) + 1)[1:-1]))
@@ -150,6 +150,17 @@ class NumberExpectation:
         return Verdict(
             misses / _ERRORS, self.straighten.undo(predicted), 4 * np.log(np.hypot(1, 1.5 * misses))
         )
+
+
+def _robust_line(design: Floats, target: Floats, passes: int) -> tuple[Floats, Floats, Mask]:
+    """Least squares without the worst misses: the slopes, what they leave, and the rows that were used."""
+    left = target - np.median(target)
+    for _ in range(passes):
+        kept = np.abs(left) <= _ERRORS * np.quantile(np.abs(left), 0.95)
+        ridge = design[kept].T @ design[kept] + np.diag([0, *[1e-3] * (design.shape[1] - 1)])
+        slopes = np.linalg.solve(ridge, design[kept].T @ target[kept])
+        left = target - design @ slopes
+    return slopes, left, kept
 
 
 def _boosted(features: Floats, left: Floats) -> Any:
