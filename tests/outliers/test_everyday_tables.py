@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import silhouette_score
 
+from assay.cluster import Agglomerative, KMedoids
 from assay.distance import Metric, distance
 from assay.outliers import Outliers
 
@@ -51,7 +52,18 @@ def test_a_named_metric_gives_its_own_silhouette_and_row_names_are_left_out(cli,
         cli("cluster", path, "-k", 2, "--method", "kmeans", "--metric", "euclidean", "--json").out
     )
     assert found["silhouette"] == pytest.approx(silhouette_score(points, [0, 0, 0, 1, 1, 1]))
+    assert [(one["rows"], one["hits"]) for one in found["clusters"]] == [(3, 3), (3, 3)]
 
 
 def test_options_apply_to_a_metric_object():
     assert distance([1, 2], [3, 5], Metric("minkowski"), p=1) == 5
+
+
+def test_a_refined_hierarchy_cuts_as_it_fitted():
+    model = Agglomerative(4, refine=True).fit(np.random.default_rng(0).normal(size=(200, 2)))
+    assert model.cut(4).tolist() == model.labels_.tolist()
+
+
+def test_sampled_medoids_differ():
+    values = np.array([0.0] * 500 + [1, 2])[:, None]
+    assert sorted(values[KMedoids(3, max_samples=10).fit(values).medoid_indices_, 0]) == [0, 1, 2]

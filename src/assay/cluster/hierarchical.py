@@ -37,7 +37,12 @@ class Hierarchy(ClusterMixin, TableEstimator):  # type: ignore[misc]
             count = check_clusters(n_clusters, self._leaf_space)
         else:
             count = dendrogram.count_at(self.linkage_matrix_, check_amount("the height", height))
-        return renumbered(dendrogram.cut(self.linkage_matrix_, count)[self.leaves_])
+        labels = renumbered(dendrogram.cut(self.linkage_matrix_, count)[self.leaves_])
+        return (
+            renumbered(improve(self._mean_space("refine"), labels, n_jobs=None).labels)
+            if self.refine
+            else labels
+        )
 
     def _check_cut(self, space: Space) -> None:
         if self.distance_threshold is None:
@@ -50,8 +55,6 @@ class Hierarchy(ClusterMixin, TableEstimator):  # type: ignore[misc]
         self._leaf_space, self.leaves_ = leaf_space, leaves
         by_count = self.distance_threshold is None
         self.labels_ = self.cut(self.n_clusters) if by_count else self.cut(height=self.distance_threshold)
-        if self.refine:
-            self.labels_ = renumbered(improve(self._mean_space("refine"), self.labels_, n_jobs=None).labels)
         self.n_clusters_ = int(self.labels_.max()) + 1
         return self
 

@@ -15,6 +15,7 @@ from assay.cluster.medoids import faster_pam
 from assay.cluster.prototypes import as_frame, assign, centres_of, k_prototypes, prototype_space
 from assay.distance.metrics import Metric
 from assay.distance.scaling import Embedding
+from assay.distance.search import locations
 
 
 class KMeans(ClusterMixin, TableEstimator):  # type: ignore[misc]
@@ -135,6 +136,9 @@ class KMedoids(ClusterMixin, TableEstimator):  # type: ignore[misc]
         sample = np.sort(
             generator.permutation(space.rows)[: check_count("max_samples", self.max_samples, count)]
         )
+        if len(sample) < space.rows and locations(space.take(sample))[0].rows < count:
+            # A sample of mostly equal rows would give equal medoids.
+            sample = np.union1d(sample, np.unique(locations(space)[1], return_index=True)[1][:count])
         passes = check_count("max_iter", self.max_iter)
         medoids, self.n_iter_ = faster_pam(space.take(sample), count, generator, passes, self.n_jobs)
         self.medoid_indices_ = sample[medoids]

@@ -100,6 +100,7 @@ def _sample(matrix: Matrix, evidence: Ints, generator: np.random.Generator) -> t
         if len(known) >= FEWEST_ROWS:
             low, high = known[[1 + len(known) // 200, -2 - len(known) // 200]]
             far |= (np.abs(values - (low + high) / 2) > 1.5 * (high - low)) & (high > low)
+    far |= np.isnan(matrix.values).all(axis=0)  # A row with no value is near nothing.
     far &= far[rows].mean() <= 0.2
     return rows[~far[rows]], far
 

@@ -63,7 +63,11 @@ class Segment:
 def describe(matrix: Matrix, bins: Bins, numbers: Ints, n_jobs: int | None) -> list[Segment]:
     """The clusters, which are numbered from 1."""
     members = [numbers == number for number in range(1, numbers.max() + 1)]
-    catalogue, (means, deviations), segments = Catalogue.of(bins, members, n_jobs), moments(matrix.values), []
+    catalogue, (means, deviations), segments = (
+        Catalogue.of(bins, members, n_jobs, smallest=1),
+        moments(matrix.values),
+        [],
+    )
     for number, (inside, outcome) in enumerate(zip(members, catalogue.outcomes, strict=True), 1):
         rule = _rule(catalogue, int(outcome))
         selected = rule.mask(matrix)

@@ -38,11 +38,17 @@ class Catalogue:
     n_jobs: int | None
 
     @classmethod
-    def of(cls, bins: Bins, outcomes: Sequence[Mask] = (), n_jobs: int | None = None) -> "Catalogue":
+    def of(
+        cls,
+        bins: Bins,
+        outcomes: Sequence[Mask] = (),
+        n_jobs: int | None = None,
+        smallest: int = SMALLEST_GROUP,
+    ) -> "Catalogue":
         """The conditions on every column of `bins`. None is chosen by looking at an outcome."""
         rows = bins.codes.shape[1]
         entries = [
-            [*_entries(binning, (codes == MISSING).any())]
+            [*_entries(binning, (codes == MISSING).any(), smallest)]
             for binning, codes in zip(bins.binnings, bins.codes, strict=True)
         ]
         starts = np.cumsum([1, *map(len, entries)])
@@ -69,7 +75,7 @@ class Catalogue:
         is_cut = (operator == AT_MOST) | (operator == OVER)
         family = np.unique((column * 5 + operator) * 256 + np.where(is_cut, 0, code), return_inverse=True)[1]
         sizes = count_with(bits, np.arange(len(bits))[:, None], np.zeros(1, np.int64), n_jobs)[:, 0]
-        usable = _distinct(bits, sizes, len(table), is_cut)
+        usable = _distinct(bits, sizes, len(table), is_cut, smallest)
         return cls(
             bins,
             bits,
@@ -158,14 +164,14 @@ class Catalogue:
         return Condition(column, "<=" if operator == AT_MOST else ">", (threshold,))
 
 
-def _entries(binning: Binning, has_gaps: bool) -> Iterator[tuple[int, int]]:
+def _entries(binning: Binning, has_gaps: bool, smallest: int) -> Iterator[tuple[int, int]]:
     if binning.ordered:
         yield from (
             (operator, code) for operator in (AT_MOST, OVER) for code in range(len(binning.sizes) - 1)
         )
     if binning.column.categorical:
         inner = range(1, len(binning.sizes) - 1) if binning.ordered else range(len(binning.sizes))
-        yield from ((LEVEL, code) for code in inner if binning.sizes[code] >= SMALLEST_GROUP)
+        yield from ((LEVEL, code) for code in inner if binning.sizes[code] >= smallest)
     if has_gaps:
         yield from ((ABSENT, 0), (PRESENT, 0))
 
@@ -182,11 +188,9 @@ def _fill(out: Words, entries: list[tuple[int, int]], by_bin: Words, everything:
         )
 
 
-def _distinct(bits: Words, sizes: Ints, entries: int, is_cut: Mask) -> Ints:
+def _distinct(bits: Words, sizes: Ints, entries: int, is_cut: Mask, smallest: int) -> Ints:
     """The conditions with enough rows on both sides, and one of any that select the same rows."""
-    testable = np.flatnonzero(
-        (sizes[:entries] >= SMALLEST_GROUP) & (sizes[:entries] <= sizes[0] - SMALLEST_GROUP)
-    )
+    testable = np.flatnonzero((sizes[:entries] >= smallest) & (sizes[:entries] <= sizes[0] - smallest))
     first: dict[tuple[int, int], int] = {}
     rivals = np.bincount(sizes[testable]) if len(testable) else sizes
     # A named level reads better than a cut that happens to select the same rows.
