@@ -44,8 +44,9 @@ def test_gentoo_penguins_are_a_segment(data):
     table = assay.read(data / "tables" / "penguins_raw.csv")
     found = segments(table[MEASUREMENTS])
     gentoo = table["Species"].str.starts_with("Gentoo").to_numpy()
-    segment = found.segments[np.bincount(found.numbers[gentoo]).argmax() - 1]
+    segment = found.segments[int(np.median(found.numbers[gentoo])) - 1]
     assert len(found.segments) in (2, 3)
+    assert found.noise == 2  # Two birds were not measured.
     assert ((found.numbers == segment.number) != gentoo).sum() <= 2
     assert "high Flipper Length" in segment.text
     assert table.filter(segment.rule.to_polars()).height == segment.selected

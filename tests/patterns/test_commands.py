@@ -1,6 +1,5 @@
 import io
 import json
-import shutil
 import subprocess
 import sys
 
@@ -8,7 +7,6 @@ import numpy as np
 import polars as pl
 import polars.testing
 import pytest
-from playwright.sync_api import sync_playwright
 
 import assay
 from assay.cli import run
@@ -132,31 +130,29 @@ def test_odd_names_stay_text_in_the_terminal_and_in_a_sheet(command, shop, tmp_p
     assert "\n'=1+1," in (tmp_path / "out.csv").read_text()
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_report_sorts_searches_and_reads_without_scripts(command, shop, tmp_path):
+def test_the_report_sorts_searches_and_reads_without_scripts(command, shop, tmp_path, browser):
     shop.with_columns(pl.col("item").replace("NA", "nappies")).write_parquet("shop.parquet")
     command("rules shop.parquet --basket order --item item -o report.html")
-    with sync_playwright() as playwright:
-        browser, events = playwright.chromium.launch(executable_path=shutil.which("chromium")), []
-        for scripts in (False, True):
-            page = browser.new_page(java_script_enabled=scripts)
-            for kind in ("request", "dialog", "pageerror", "console"):
-                page.on(kind, events.append)
-            page.goto((tmp_path / "report.html").as_uri())
-            rows = page.locator("[data-test=row]:visible")
-            assert (
-                rows.count(),
-                page.locator("[data-test=chart] svg").count(),
-                page.locator("img").count(),
-            ) == (4, 2, 0)
-            assert HOSTILE[0] in page.locator("[data-test=chart]").last.text_content()
-            assert page.locator("[data-test=search]").is_visible() == scripts
-        for descending in (True, False):
-            page.locator("[data-test=sort-count] button").click()
-            counts = [int(text) for text in rows.locator("td:nth-child(4)").all_inner_texts()]
-            assert counts == sorted(counts, reverse=descending)
-        page.locator("[data-test=search]").fill("ONERROR")
-        assert (rows.count(), "</script></svg>" in rows.inner_text()) == (1, True)
+    events = []
+    for scripts in (False, True):
+        page = browser.new_page(java_script_enabled=scripts)
+        for kind in ("request", "dialog", "pageerror", "console"):
+            page.on(kind, events.append)
+        page.goto((tmp_path / "report.html").as_uri())
+        rows = page.locator("[data-test=row]:visible")
+        assert (
+            rows.count(),
+            page.locator("[data-test=chart] svg").count(),
+            page.locator("img").count(),
+        ) == (4, 2, 0)
+        assert HOSTILE[0] in page.locator("[data-test=chart]").last.text_content()
+        assert page.locator("[data-test=search]").is_visible() == scripts
+    for descending in (True, False):
+        page.locator("[data-test=sort-count] button").click()
+        counts = [int(text) for text in rows.locator("td:nth-child(4)").all_inner_texts()]
+        assert counts == sorted(counts, reverse=descending)
+    page.locator("[data-test=search]").fill("ONERROR")
+    assert (rows.count(), "</script></svg>" in rows.inner_text()) == (1, True)
     assert [event.url.endswith("report.html") for event in events] == [True, True]
 
 
