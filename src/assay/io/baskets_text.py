@@ -12,10 +12,9 @@ from typing import Any
 from assay.io.baskets_notations import plainly_separated
 from assay.io.dialect import NO_SEPARATOR, SEPARATORS, Dialect, find_dialect
 from assay.io.options import ReadOptions
-from assay.io.text import STANDARD_INPUT, Text, decode, read_bytes, source_name, suffix_of
+from assay.io.text import STANDARD_INPUT, Text, decode, is_workbook, read_bytes, source_name, suffix_of
 
 _HEAD_BYTES = 4096
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TABLE_ENDINGS = (".parquet", ".arff", ".arrow", ".feather")
 _TABLE_STARTS = re.compile(
     rb'PAR1|ARROW1|\xff{4}|SQLite format|[\s\[]*+\{\s*"|(?:\s*+%.*\n)*+\s*+@(?i:relation)'
@@ -42,7 +41,7 @@ def separated_text(source: Any, options: ReadOptions) -> tuple[Text, Dialect] | 
     data, name = read_bytes(source), source_name(source)
     if _TABLE_STARTS.match(data) or suffix_of(source) in _TABLE_ENDINGS:
         return None
-    if not data.startswith(_WORKBOOKS):
+    if not is_workbook(data):
         return _with_dialect(decode(data, name, options.encoding), options)
     from assay.io.sheets import read_sheet
 

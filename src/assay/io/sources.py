@@ -13,9 +13,17 @@ from assay.io import databases, limits
 from assay.io.grid import Raw, find_table
 from assay.io.options import ReadOptions
 from assay.io.records import read_json
-from assay.io.text import STANDARD_INPUT, Location, Text, decode, read_bytes, source_name, suffix_of
+from assay.io.text import (
+    STANDARD_INPUT,
+    Location,
+    Text,
+    decode,
+    is_workbook,
+    read_bytes,
+    source_name,
+    suffix_of,
+)
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON = re.compile(rb'\s*(\[\s*)?\{\s*"[^\n]*?"\s*:')
 
 
@@ -52,7 +60,7 @@ def open_database(location: Location, query: str | None) -> Raw:
 def open_file(location: Location, options: ReadOptions) -> Raw:
     """The named but unparsed columns of a file in any format."""
     data, source = read_bytes(location), source_name(location)
-    if data.startswith(_WORKBOOKS):
+    if is_workbook(data):
         from assay.io.sheets import read_sheet
 
         grid, changes = read_sheet(data, source, options.sheet)

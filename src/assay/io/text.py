@@ -42,9 +42,9 @@ def suffix_of(location: Location) -> str:
     return Path(Path(location).name.lower().removesuffix(".gz")).suffix
 
 
-def read_text(location: Location, encoding: str | None = None) -> Text:
-    """The text of a file, which may be gzipped, or of standard input."""
-    return decode(read_bytes(location), source_name(location), encoding)
+def is_workbook(data: bytes) -> bool:
+    """Whether bytes begin as an Excel or OpenDocument file does."""
+    return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
 def read_bytes(location: Location) -> bytes:

@@ -1,7 +1,8 @@
 """Patterns in baskets, sequences and tables. Names load on first use, so each costs only its own imports."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from assay._runtime.exports import exporter
 
 if TYPE_CHECKING:
     from assay.patterns.association.api import rules as rules
@@ -26,12 +27,7 @@ _HOMES = {
     "subgroups": "tabular.drivers",
 }
 __all__ = sorted(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = exporter(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

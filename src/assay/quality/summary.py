@@ -88,9 +88,7 @@ def _order_statistics(column: Column, tally: Tally) -> dict[str, Value | None]:
 
 def _moments(tally: Tally) -> dict[str, Value | None]:
     """The mean, the sample variance and deviation, and the adjusted Fisher-Pearson skew."""
-    rows = tally.rows
-    # Dividing by a power of two is exact, and keeps squares and cubes of any magnitude in range.
-    scale = 2.0 ** (math.frexp(max(abs(tally.values[0]), abs(tally.values[-1])))[1] - 1)
+    rows, scale = tally.rows, tally.scale
     scaled = tally.values / scale
     mean = float((scaled * tally.counts).sum()) / rows if len(tally) > 1 else float(scaled[0])
     scaled -= mean

@@ -1,5 +1,6 @@
 """A column's distinct values, in order, with their counts."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +42,11 @@ class Tally:
     def rows(self) -> int:
         """The number of rows with a value."""
         return int(self.running[-1]) if len(self) else 0
+
+    @property
+    def scale(self) -> float:
+        """A power of two near the largest magnitude. Dividing by it is exact, and keeps cubes in range."""
+        return 2.0 ** (math.frexp(max(abs(self.values[0]), abs(self.values[-1])))[1] - 1)
 
     def quantile(self, share: float) -> float:
         """The quantile, interpolated as NumPy's is by default."""

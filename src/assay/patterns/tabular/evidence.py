@@ -50,13 +50,10 @@ def amount_finding(
     inside = Tally.of(target.values[met])
     counts = np.zeros(len(tally), np.int64)
     counts[np.searchsorted(tally.values, inside.values)] = inside.counts
-    # Dividing by a power of two is exact, and keeps squares finite.
-    scale = 2.0 ** (math.frexp(float(np.abs(tally.values).max()))[1] - 1)
-    shift = sign * _welch(tally.values / scale, counts, tally.counts - counts)
-    if (
-        max(shift, sign * _welch(tally.running - tally.counts / 2, counts, tally.counts - counts))
-        < critical_z - 1
-    ):
+    scale, outside, least = tally.scale, tally.counts - counts, critical_z - 1
+    scaled = tally.values / scale
+    shift = sign * _welch(scaled, counts, outside)
+    if shift < least and sign * _welch(tally.running - tally.counts / 2, counts, outside) < least:
         return None
     found = partial(Finding, "driver", rule, target.outcome(None), inside.rows, None, p_adjusted=p_adjusted)
     middle, usual = inside.quantile(0.5), tally.quantile(0.5)
@@ -65,9 +62,9 @@ def amount_finding(
         return found(
             middle, usual, (inside.quantile(0.5 - reach), inside.quantile(0.5 + reach)), statistic="median"
         )
-    mean, error = _mean_and_error(tally.values / scale, counts)
+    mean, error = _mean_and_error(scaled, counts)
     reach = float(stdtrit(inside.rows - 1, 0.975)) * error
-    baseline = _mean_and_error(tally.values / scale, tally.counts)[0] * scale
+    baseline = _mean_and_error(scaled, tally.counts)[0] * scale
     interval = ((mean - reach) * scale, (mean + reach) * scale)
     return found(mean * scale, baseline, interval, statistic="mean") if shift >= Z_95 else None
 
