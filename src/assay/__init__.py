@@ -30,7 +30,19 @@ _HOMES = {
     "read_sequences": "assay.io.sequences",
     "write": "assay.io.write",
 }
-_PACKAGES = ("cluster", "conditions", "data", "distance", "measures", "outliers", "patterns")
+_PACKAGES = (
+    "cluster",
+    "conditions",
+    "data",
+    "distance",
+    "evaluate",
+    "features",
+    "measures",
+    "outliers",
+    "patterns",
+    "predict",
+    "prepare",
+)
 __all__ = sorted(_HOMES)
 
 

@@ -1,0 +1,1 @@
+"""Scores of models, from rows that they never saw."""

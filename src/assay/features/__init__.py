@@ -1,0 +1,1 @@
+"""Fewer columns: components, scores and selection."""

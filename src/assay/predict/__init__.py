@@ -1,0 +1,1 @@
+"""Models of classes and numbers, on tables of any kinds."""
