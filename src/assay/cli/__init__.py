@@ -3,13 +3,14 @@
 import gc
 import os
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from assay._runtime.errors import AssayError
 from assay._runtime.version import __version__
-from assay.cli import cluster, convert, distance, itemsets, mine, outliers, profile, rules, sequences
 from assay.cli.terminal import note, reporting
 
 app = typer.Typer(
@@ -18,16 +19,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("mine")(mine.mine)
-app.command("profile")(profile.profile)
-app.command("cluster")(cluster.cluster)
-app.command("outliers")(outliers.outliers)
-# A vector may start with a minus sign.
-app.command("distance", context_settings={"ignore_unknown_options": True})(distance.distance)
-app.command("convert")(convert.convert)
-app.command("itemsets")(itemsets.itemsets)
-app.command("rules")(rules.rules)
-app.command("sequences")(sequences.sequences)
+_COMMANDS = (
+    *("mine", "rows", "check", "profile", "clean", "dedupe", "features", "learn", "apply", "export"),
+    *("cluster", "outliers", "distance", "itemsets", "rules", "sequences", "convert"),
+)
+for _name in filter(lambda name: find_spec(f"assay.cli.{name}"), _COMMANDS):
+    # A vector may start with a minus sign.
+    _settings = {"ignore_unknown_options": _name == "distance"}
+    app.command(_name, context_settings=_settings)(getattr(import_module(f"assay.cli.{_name}"), _name))
 
 
 @app.callback(invoke_without_command=True)
