@@ -18,16 +18,20 @@ if TYPE_CHECKING:
     from assay.patterns.reading import read_baskets as read_baskets
     from assay.quality.profile import profile as profile
     from assay.report.plots import plot as plot
+    from assay.store import load as load
+    from assay.store import save as save
 
 _HOMES = {
     "AssayError": "assay._runtime.errors",
     "AssayWarning": "assay._runtime.errors",
+    "load": "assay.store",
     "mine": "assay.mining",
     "plot": "assay.report.plots",
     "profile": "assay.quality.profile",
     "read": "assay.io.reader",
     "read_baskets": "assay.patterns.reading",
     "read_sequences": "assay.io.sequences",
+    "save": "assay.store",
     "write": "assay.io.write",
 }
 _PACKAGES = (
