@@ -1,0 +1,61 @@
+"""Every model by the name that `assay learn --model` takes. A model's code loads only when it is asked for."""
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from assay._runtime.errors import AssayError, suggestion
+from assay._runtime.parameters import check_choice
+
+_CLASSES, _NUMBERS = ("classification",), ("regression",)
+_BOTH = _CLASSES + _NUMBERS
+
+
+class _Entry(NamedTuple):
+    home: str
+    tasks: tuple[str, ...]
+    kernel: str | None = None
+
+
+_MODELS = {
+    "tree": _Entry("tree.DecisionTree", _BOTH),
+    "rules": _Entry("c45rules.C45Rules", _CLASSES),
+    "ripper": _Entry("ripper.Ripper", _CLASSES),
+    "bayes": _Entry("bayes.NaiveBayes", _CLASSES),
+    "knn": _Entry("knn.KNN", _BOTH),
+    "linear": _Entry("wrapped.linear.Linear", _NUMBERS),
+    "logistic": _Entry("wrapped.linear.Logistic", _CLASSES),
+    "svm": _Entry("wrapped.svm.SVM", _BOTH),
+    "linear-svm": _Entry("wrapped.svm.SVM", _BOTH, "linear"),
+    "poly-svm": _Entry("wrapped.svm.SVM", _BOTH, "poly"),
+    "mlp": _Entry("wrapped.network.MLP", _BOTH),
+    "forest": _Entry("wrapped.ensembles.Forest", _BOTH),
+    "boosting": _Entry("wrapped.ensembles.Boosting", _BOTH),
+}
+_TREES = {"classification": "tree.DecisionTree", "regression": "tree.RegressionTree", "auto": "tree.DecisionTree"}
+
+
+def names(task: str = "auto") -> list[str]:
+    """The names of the models for "classification" or "regression"; by default, of all."""
+    check_choice("task", task, ("auto", *_BOTH))
+    return [name for name, entry in _MODELS.items() if task in ("auto", *entry.tasks)]
+
+
+def model(name: str, *, task: str = "auto", **parameters: Any) -> Any:
+    """An unfitted estimator that takes labels and gaps as they come.
+
+    `task` is "classification", "regression", or "auto" to let the target decide when the model is fitted.
+
+    >>> model("svm", C=10)
+    SVM(C=10)
+    """
+    entry = _MODELS[check_choice("model", name, _MODELS)]
+    if name not in (able := names(task)):
+        does, wanted = ("numbers", "classes") if entry.tasks == _NUMBERS else ("classes", "numbers")
+        raise AssayError(f'the model "{name}" predicts {does}, not {wanted}. Choose from {", ".join(able)}.')
+    module, _, title = (_TREES[task] if name == "tree" else entry.home).rpartition(".")
+    estimator = getattr(import_module(f"assay.predict.{module}"), title)()
+    known = estimator.get_params()
+    for parameter in parameters.keys() - known.keys():
+        raise AssayError(f'the model "{name}" has no parameter "{parameter}". {suggestion(parameter, known)}')
+    implied = {key: value for key, value in {"task": task, "kernel": entry.kernel}.items() if value and key in known}
+    return estimator.set_params(**implied | parameters)
