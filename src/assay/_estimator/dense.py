@@ -43,7 +43,9 @@ class Measured:
 
     def __call__(self, values: Floats) -> tuple[int, Floats]:
         unknown = ~(values >= 0) if self.column.categorical else np.isnan(values)
-        scaled = ((np.where(unknown, self.fill, values) if unknown.any() else values) - self.centre) / self.scale
+        scaled = (
+            (np.where(unknown, self.fill, values) if unknown.any() else values) - self.centre
+        ) / self.scale
         # Trees work in single precision, which a wild new value would overflow.
         return 0, np.clip(scaled, -_FARTHEST, _FARTHEST, out=scaled)
 
@@ -212,5 +214,7 @@ def _width(part: Part) -> int:
 def _affordable_levels(matrix: Matrix) -> int:
     counts = np.array([len(column.levels) for column in matrix.columns if column.kind == Kind.NOMINAL])
     limits = range(MOST_LEVELS, _FEWEST_LEVELS, -1)
-    affordable = (most for most in limits if np.minimum(counts, most).sum() * matrix.rows <= _MOST_INDICATOR_CELLS)
+    affordable = (
+        most for most in limits if np.minimum(counts, most).sum() * matrix.rows <= _MOST_INDICATOR_CELLS
+    )
     return next(affordable, _FEWEST_LEVELS)

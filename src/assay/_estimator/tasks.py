@@ -60,9 +60,17 @@ class EitherTask(Supervised):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         if classifies(self):
-            tags.estimator_type, tags.classifier_tags, tags.regressor_tags = "classifier", ClassifierTags(), None
+            tags.estimator_type, tags.classifier_tags, tags.regressor_tags = (
+                "classifier",
+                ClassifierTags(),
+                None,
+            )
         else:
-            tags.estimator_type, tags.classifier_tags, tags.regressor_tags = "regressor", None, RegressorTags()
+            tags.estimator_type, tags.classifier_tags, tags.regressor_tags = (
+                "regressor",
+                None,
+                RegressorTags(),
+            )
         # The only way to tell scikit-learn that this classifier will not refuse a continuous target.
         tags.no_validation = self.task == "auto"
         return tags
@@ -84,7 +92,7 @@ class EitherTask(Supervised):
 
     def _decide_task(self, y: Any) -> None:
         self.task_ = task_of(y) if check_choice("task", self.task, TASKS) == "auto" else self.task
-        vars(self).pop("classes_", None)
+        self.__dict__.pop("classes_", None)
 
     def _learn_target(self, X: Any, y: Any, sample_weight: Any) -> Training:
         self._decide_task(y)

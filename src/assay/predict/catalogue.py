@@ -1,4 +1,4 @@
-"""Every model by the name that `assay learn --model` takes. A model's code loads only when it is asked for."""
+"""Every model by the name that `assay learn --model` takes. Each loads only when it is asked for."""
 
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -31,7 +31,11 @@ _MODELS = {
     "forest": _Entry("wrapped.ensembles.Forest", _BOTH),
     "boosting": _Entry("wrapped.ensembles.Boosting", _BOTH),
 }
-_TREES = {"classification": "tree.DecisionTree", "regression": "tree.RegressionTree", "auto": "tree.DecisionTree"}
+_TREES = {
+    "classification": "tree.DecisionTree",
+    "regression": "tree.RegressionTree",
+    "auto": "tree.DecisionTree",
+}
 
 
 def names(task: str = "auto") -> list[str]:
@@ -57,5 +61,7 @@ def model(name: str, *, task: str = "auto", **parameters: Any) -> Any:
     known = estimator.get_params()
     for parameter in parameters.keys() - known.keys():
         raise AssayError(f'the model "{name}" has no parameter "{parameter}". {suggestion(parameter, known)}')
-    implied = {key: value for key, value in {"task": task, "kernel": entry.kernel}.items() if value and key in known}
+    implied = {
+        key: value for key, value in {"task": task, "kernel": entry.kernel}.items() if value and key in known
+    }
     return estimator.set_params(**implied | parameters)

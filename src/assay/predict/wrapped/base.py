@@ -28,6 +28,7 @@ class Wrapped(EitherTask):
     A class reaches it as its position in `classes_`, and a number as `(y - centre) / scale`.
     """
 
+    spreads_: Floats
     _title: ClassVar[str]
     _scales_target: ClassVar[bool] = False
 
@@ -54,12 +55,18 @@ class Wrapped(EitherTask):
 
     def _fit(self, training: Training) -> None:
         matrix, target, weights = training
-        self.rows_, self.encoding_ = matrix.rows, self._encoding(training)
+        self.rows_ = matrix.rows
+        self.encoding_ = self._encoding(training)
         self.target_centre_, self.target_scale_ = 0.0, 1.0
         if np.ptp(target) == 0 or not self.encoding_.width:
             dummy = DummyClassifier() if classifies(self) else DummyRegressor()
             self.estimator_ = dummy.fit(matrix.values.T, self._goal(target), weights)
-            return
+        else:
+            self._fit_encoded(training)
+        self.n_iter_ = _steps(self.estimator_)
+
+    def _fit_encoded(self, training: Training) -> None:
+        matrix, target, weights = training
         if self._scales_target and not classifies(self):
             self.target_centre_, self.target_scale_ = mean_and_deviation(target, weights)
         self._train(self._inputs(matrix), self._goal(target), None if (weights == 1).all() else weights)
@@ -114,7 +121,7 @@ class Wrapped(EitherTask):
 
 
 def fit_quietly(estimator: Any, inputs: Any, goal: Any, weights: Floats | None) -> Any:
-    """`estimator`, fitted. Its complaints are errors of ours, and its convergence is the caller's to judge."""
+    """`estimator`, fitted. Its complaints become our errors. The caller judges its convergence."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
@@ -130,7 +137,7 @@ def fit_quietly(estimator: Any, inputs: Any, goal: Any, weights: Floats | None) 
 
 def warn_if_unsettled(estimator: Any, advice: str) -> None:
     """Say so if a solver ran out of steps."""
-    if np.max(estimator.n_iter_) >= estimator.max_iter > 0:
+    if _steps(estimator) >= estimator.max_iter > 0:
         message = f"the fit had not settled after {counted(estimator.max_iter, 'step')}. {advice}"
         warnings.warn(message, AssayWarning, stacklevel=2)
 
@@ -141,3 +148,8 @@ def can_hold_out(goal: Any, fewest_rows: int) -> bool:
         return len(goal) > fewest_rows
     sizes = np.bincount(goal)
     return bool((sizes != 1).all() and len(sizes) < len(goal) // 10)
+
+
+def _steps(estimator: Any) -> int:
+    steps = getattr(estimator, "n_iter_", None)
+    return 0 if steps is None else int(np.max(steps))

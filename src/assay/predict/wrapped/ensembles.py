@@ -91,7 +91,9 @@ class Categories:
         """The encoding that suits a matrix."""
         columns = tuple(column for column in matrix.columns if not np.isnan(matrix[column.name]).all())
         levels = tuple(
-            common_levels(matrix[column.name], weights, _MOST_CATEGORIES) if column.kind == Kind.NOMINAL else None
+            common_levels(matrix[column.name], weights, _MOST_CATEGORIES)
+            if column.kind == Kind.NOMINAL
+            else None
             for column in columns
         )
         return cls(columns, levels)
@@ -150,14 +152,15 @@ class Boosting(Wrapped):
     def _fit(self, training: Training) -> None:
         with self._limited():
             super()._fit(training)
-        self.n_iter_ = getattr(self.estimator_, "n_iter_", 0)
 
     def _answers(self, matrix: Matrix) -> Floats:
         with self._limited():
             return super()._answers(matrix)
 
     def _limited(self) -> Any:
-        return nullcontext() if self.n_jobs is None else threadpool_limits(thread_count(self.n_jobs), "openmp")
+        return (
+            nullcontext() if self.n_jobs is None else threadpool_limits(thread_count(self.n_jobs), "openmp")
+        )
 
     def _encoding(self, training: Training) -> Categories:
         return Categories.of(training.matrix, training.weights)
@@ -166,9 +169,15 @@ class Boosting(Wrapped):
         return self.encoding_(matrix)
 
     def _train(self, inputs: Any, goal: Any, weights: Floats | None) -> None:
-        kind = ensemble.HistGradientBoostingClassifier if classifies(self) else ensemble.HistGradientBoostingRegressor
+        kind = (
+            ensemble.HistGradientBoostingClassifier
+            if classifies(self)
+            else ensemble.HistGradientBoostingRegressor
+        )
         # scikit-learn's 20 rows a leaf would leave a small table without a single split.
-        leaf = int(np.clip(len(goal) // 10, 1, 20)) if self.min_samples_leaf is None else self.min_samples_leaf
+        leaf = (
+            int(np.clip(len(goal) // 10, 1, 20)) if self.min_samples_leaf is None else self.min_samples_leaf
+        )
         booster = kind(
             **self._shared("max_iter", "learning_rate", "max_leaf_nodes", "max_depth", "l2_regularization"),
             min_samples_leaf=leaf,

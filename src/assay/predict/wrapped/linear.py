@@ -17,6 +17,7 @@ from assay.predict.wrapped.base import Wrapped, fit_quietly, warn_if_unsettled
 
 MOST_SPARSE_LEVELS = 20_000
 _SHOWN = 12
+_SPREAD_ROWS = 20_000
 # Date-times are coded in microseconds and times in nanoseconds, which nobody thinks in.
 _UNITS = {"date": ("day", 1.0), "datetime": ("day", 86_400e6), "time": ("hour", 3_600e9)}
 
@@ -46,9 +47,12 @@ class Linear(_Weighted):
 
     def _train(self, inputs: Any, goal: Any, weights: Floats | None) -> None:
         rows = len(goal) if weights is None else max(len(goal), weights.sum())
-        loose = self.encoding_.width > rows / 2 or any(isinstance(part, Indicators) for part in self.encoding_.parts)
+        loose = self.encoding_.width > rows / 2 or any(
+            isinstance(part, Indicators) for part in self.encoding_.parts
+        )
         self.alpha_ = float(loose) if self.alpha is None else check_amount("alpha", self.alpha)
         estimator = Ridge(self.alpha_, tol=1e-6) if self.alpha_ else LinearRegression()
+        self.spreads_ = spreads(inputs)
         self.estimator_ = fit_quietly(estimator, inputs, goal, weights)
 
     def _details(self) -> list[str]:
@@ -67,24 +71,35 @@ class Logistic(_Weighted):
         self.max_iter = max_iter
 
     def _train(self, inputs: Any, goal: Any, weights: Floats | None) -> None:
-        self.estimator_ = fit_quietly(LogisticRegression(**self._shared("C", "max_iter")), inputs, goal, weights)
+        self.spreads_ = spreads(inputs)
+        self.estimator_ = fit_quietly(
+            LogisticRegression(**self._shared("C", "max_iter")), inputs, goal, weights
+        )
         warn_if_unsettled(self.estimator_, "Lower C, or raise max_iter.")
 
     def _details(self) -> list[str]:
         return largest_terms(self, "Change in the log-odds")
 
 
+def spreads(inputs: Any) -> Floats:
+    """The standard deviation of each input, dense or sparse, on evenly spaced rows."""
+    sample = inputs[:: 1 + inputs.shape[0] // _SPREAD_ROWS]
+    squares = sample.power(2) if hasattr(sample, "power") else sample**2
+    means, mean_squares = (np.asarray(part.mean(axis=0)).ravel() for part in (sample, squares))
+    return np.asarray(np.sqrt(np.maximum(mean_squares - means**2, 0)))
+
+
 def coefficients(model: Wrapped) -> pl.DataFrame:
     """A linear model's intercept and terms, for each class that has its own.
 
-    `coefficient` is per unit of the data, and `effect` is per standard deviation of a number.
+    `coefficient` is per unit of the data, and `effect` is per standard deviation, so terms compare.
     """
     check_is_fitted(model)
     if model._trivial:
         return pl.DataFrame(schema={"column": str, "term": str, "coefficient": float, "effect": float})
     dense, estimator = model.encoding_, model.estimator_
-    effects = np.atleast_2d(estimator.coef_) * model.target_scale_
-    slopes = effects / dense.scales
+    weights = np.atleast_2d(estimator.coef_) * model.target_scale_
+    slopes, effects = weights / dense.scales, weights * model.spreads_
     intercepts = estimator.intercept_ * model.target_scale_ + model.target_centre_ - slopes @ dense.centres
     terms, factors = _in_familiar_units(model)
     table = pl.DataFrame(
@@ -110,7 +125,8 @@ def largest_terms(model: Wrapped, heading: str) -> list[str]:
     if "class" in table.columns and not several:
         heading += f" of {table['class'][0]}"
     lines = [
-        f"  {rounded(one['coefficient'], 4):>12}  {one['term']}" + (f" (for {one['class']})" if several else "")
+        f"  {rounded(one['coefficient'], 4):>12}  {one['term']}"
+        + (f" (for {one['class']})" if several else "")
         for one in (shown if several else pl.concat([shown, intercepts])).iter_rows(named=True)
     ]
     rest = [f"  and {len(terms) - _SHOWN:,} smaller terms."] * (len(terms) > _SHOWN)

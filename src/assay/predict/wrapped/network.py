@@ -58,7 +58,6 @@ class MLP(Wrapped):
     def _fit(self, training: Training) -> None:
         super()._fit(training)
         self.loss_curve_ = np.array(getattr(self.estimator_, "loss_curve_", []))
-        self.n_iter_ = len(self.loss_curve_)
 
     def _inputs(self, matrix: Matrix) -> Floats:
         return np.ascontiguousarray(self.encoding_(matrix))
@@ -66,7 +65,9 @@ class MLP(Wrapped):
     def _train(self, inputs: Any, goal: Any, weights: Floats | None) -> None:
         early = can_hold_out(goal, _ROWS_TO_SPARE) if self.early_stopping is None else self.early_stopping
         network = (MLPClassifier if classifies(self) else MLPRegressor)(
-            **self._shared("hidden_layer_sizes", "activation", "learning_rate_init", "max_iter", "random_state"),
+            **self._shared(
+                "hidden_layer_sizes", "activation", "learning_rate_init", "max_iter", "random_state"
+            ),
             alpha=(1e-4 if early else 0.3) if self.alpha is None else self.alpha,
             early_stopping=early,
         )
@@ -77,7 +78,9 @@ class MLP(Wrapped):
     def _details(self) -> list[str]:
         sizes = [len(biases) for biases in self.estimator_.intercepts_[:-1]]
         first, last = (rounded(float(self.loss_curve_[end])) for end in (0, -1))
-        ending = "the most that max_iter allows" if self.n_iter_ >= self.max_iter else "when it stopped improving"
+        ending = (
+            "the most that max_iter allows" if self.n_iter_ >= self.max_iter else "when it stopped improving"
+        )
         return [
             f"{counted(self.encoding_.width, 'input')}; hidden units: {listed(sizes) or 'none'}.",
             f"The loss went from {first} to {last} in {counted(self.n_iter_, 'pass', 'passes')}, {ending}.",

@@ -23,7 +23,7 @@ from assay._runtime.words import counted, rounded
 from assay.data import Matrix
 from assay.predict.wrapped.base import Wrapped, fit_quietly, warn_if_unsettled
 from assay.predict.wrapped.kernels import Kernel, check_kernel, class_scores, margin, sharpness
-from assay.predict.wrapped.linear import MOST_SPARSE_LEVELS, coefficients, largest_terms
+from assay.predict.wrapped.linear import MOST_SPARSE_LEVELS, coefficients, largest_terms, spreads
 
 _KERNELS = {"linear": "linear", "poly": "polynomial", "rbf": "radial (RBF)"}
 _MOST_ROWS, _MOST_ROWS_CUSTOM, _MOST_ROWS_EXACT_LINEAR = 50_000, 10_000, 1_000
@@ -80,7 +80,10 @@ class SVM(Wrapped):
         positions = np.flatnonzero(known & (row_weights(sample_weight, len(known)) > 0))
         if len(positions) > (most := self._most_rows(training)):
             kept = self._sample(training.target, most)
-            positions, training = positions[kept], Training(training.matrix.take(kept), *(part[kept] for part in training[1:]))
+            positions, training = (
+                positions[kept],
+                Training(training.matrix.take(kept), *(part[kept] for part in training[1:])),
+            )
         self.support_: Ints = np.empty(0, np.int64)
         self.margin_: float | None = None
         self._fit(training)
@@ -116,7 +119,8 @@ class SVM(Wrapped):
     def _sample(self, target: Floats, most: int) -> Ints:
         if self.max_rows is None:
             warnings.warn(
-                f"the SVM learns from a random {most:,} of the {len(target):,} rows, as its time grows with their "
+                f"the SVM learns from a random {most:,} of the {len(target):,} rows, "
+                "as its time grows with their "
                 'square. The models "linear-svm" and "boosting" use every row.',
                 AssayWarning,
                 stacklevel=3,
@@ -149,7 +153,11 @@ class SVM(Wrapped):
             check_kernel(self.kernel, inputs[self._shuffled(goal)[:_CHECKED_ROWS]])
         self.estimator_ = fit_quietly(self._machine(inputs), inputs, goal, weights)
         warn_if_unsettled(self.estimator_, "Lower C.")
-        self.support_ = self._inside_margin(inputs, goal) if self._primal else np.sort(self.estimator_.support_)
+        if self.kernel == "linear":
+            self.spreads_ = spreads(inputs)
+        self.support_ = (
+            self._inside_margin(inputs, goal) if self._primal else np.sort(self.estimator_.support_)
+        )
         if classifies(self):
             self.sharpness_ = self._calibrate(inputs, goal, weights)
             self.margin_ = self._margin(inputs) if len(self.estimator_.classes_) == 2 else None
@@ -158,8 +166,13 @@ class SVM(Wrapped):
         if self._primal and classifies(self):
             return svm.LinearSVC(C=self.C, dual=False)
         if self._primal:
-            return svm.LinearSVR(**self._shared("C", "epsilon"), dual=False, loss="squared_epsilon_insensitive")
-        shape = self._shared("kernel", "C", "degree", "coef0") | {"gamma": self._gamma(inputs), "max_iter": _MOST_STEPS}
+            return svm.LinearSVR(
+                **self._shared("C", "epsilon"), dual=False, loss="squared_epsilon_insensitive"
+            )
+        shape = self._shared("kernel", "C", "degree", "coef0") | {
+            "gamma": self._gamma(inputs),
+            "max_iter": _MOST_STEPS,
+        }
         return svm.SVC(**shape) if classifies(self) else svm.SVR(**shape, epsilon=self.epsilon)
 
     def _gamma(self, inputs: Floats) -> float:
@@ -181,7 +194,9 @@ class SVM(Wrapped):
             return margin(np.inner, machine.coef_, np.ones(1))
         shape = {name: getattr(machine, name) for name in ("gamma", "degree", "coef0")}
         named = partial(pairwise_kernels, metric=self.kernel, filter_params=True, **shape)
-        return margin(self.kernel if callable(self.kernel) else named, inputs[machine.support_], machine.dual_coef_[0])
+        return margin(
+            self.kernel if callable(self.kernel) else named, inputs[machine.support_], machine.dual_coef_[0]
+        )
 
     def _calibrate(self, inputs: Any, goal: Ints, weights: Floats | None) -> float:
         """The scale of the scores, from one small trial machine and rows that it has not seen."""
@@ -192,15 +207,21 @@ class SVM(Wrapped):
             return 1.0
         taught_weights, held_weights = (None, None) if weights is None else (weights[taught], weights[held])
         trial = fit_quietly(clone(self.estimator_), inputs[taught], goal[taught], taught_weights)
-        return sharpness(class_scores(trial, inputs[held]), np.searchsorted(classes, goal[held]), held_weights)
+        return sharpness(
+            class_scores(trial, inputs[held]), np.searchsorted(classes, goal[held]), held_weights
+        )
 
     def _probabilities(self, inputs: Any) -> Floats:
         return np.asarray(softmax(self.sharpness_ * class_scores(self.estimator_, inputs), axis=1))
 
     def _details(self) -> list[str]:
         kernel = "custom" if callable(self.kernel) else _KERNELS[self.kernel]
-        lines = [f"A {kernel} kernel, with C = {self.C:g} and {counted(len(self.support_), 'support vector')}."]
+        lines = [
+            f"A {kernel} kernel, with C = {self.C:g} and {counted(len(self.support_), 'support vector')}."
+        ]
         if self.margin_ is not None:
-            lines.append(f"The margin is {rounded(self.margin_)} wide{', on standardised columns' * self.standardize}.")
+            lines.append(
+                f"The margin is {rounded(self.margin_)} wide{', on standardised columns' * self.standardize}."
+            )
         heading = "Change in the score" if classifies(self) else f"Change in {self.target_name_}"
         return lines + (largest_terms(self, heading) if self._has_coefficients else [])
