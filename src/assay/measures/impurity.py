@@ -2,8 +2,11 @@
 
 import math
 
+import numpy as np
+
 from assay._runtime.arrays import Floats
 from assay._runtime.kernel import kernel
+from assay._runtime.steps import kernel_step
 
 GINI, ENTROPY, MISCLASSIFICATION = range(3)
 
@@ -55,3 +58,20 @@ def impurity(counts: Floats, criterion: int) -> float:
     if criterion == GINI:
         return gini(counts)
     return entropy(counts) if criterion == ENTROPY else misclassification(counts)
+
+
+def log_table(largest: int) -> Floats:
+    """The values of `x_log_x` for the whole numbers up to `largest`."""
+    counts = np.arange(largest + 1.0)
+    return np.asarray(counts * np.log2(np.maximum(counts, 1)))
+
+
+@kernel_step
+def x_log_x(count: float, table: Floats) -> float:
+    """count * log2(count), from a `log_table` unless that is empty.
+
+    The entropy of n rows, times n, is this for n less its sum over their class counts.
+    """
+    if len(table):
+        return table[np.uint64(np.int64(count))]  # type: ignore[no-any-return]
+    return count * math.log2(count) if count > 0 else 0.0

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from assay.data.column import Column
+from assay.data.column import Column, Kind
 
 _EPOCH = date(1970, 1, 1)
 _DAY = 86_400
@@ -38,6 +38,14 @@ def short_threshold(column: Column, low: float, high: float) -> float:
         case "integer":
             return float(np.floor(short_number(low, high)))
     return short_number(low, high)
+
+
+def central_threshold(column: Column, low: float, high: float) -> float:
+    """A `short_threshold` in the middle half of the gap, so that new values go with their nearer side."""
+    margin = high / 4 - low / 4
+    if column.kind != Kind.DATETIME and low < low + margin < high - margin:
+        return short_threshold(column, low + margin, high - margin)
+    return short_threshold(column, low, high)
 
 
 def _period_end(low: float, high: float) -> float:

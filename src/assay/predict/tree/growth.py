@@ -1,0 +1,218 @@
+"""Growing a tree, a whole depth at a time; or, under a limit on leaves, the best node first.
+
+Each depth takes time linear in the table's cells, after one sort of each column.
+"""
+
+import heapq
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from assay._runtime.arrays import Floats, Ints
+from assay._runtime.blocks import run_blocks, spans
+from assay.data import Column, Kind, Matrix
+from assay.measures.impurity import ENTROPY, GINI, MISCLASSIFICATION, log_table
+from assay.predict.tree import search
+from assay.predict.tree.nodes import Tree
+from assay.predict.tree.search import Batch, Division, Sample
+from assay.predict.tree.sums import impurities, leaf_sums
+from assay.splits.scoring import COUNTS, SIZE, SQUARES, TOLERANCE, Labels, Scoring, Workspace
+from assay.splits.sorting import regroup, sort_column
+
+CRITERIA = {"gain_ratio": ENTROPY, "entropy": ENTROPY, "gini": GINI, "misclassification": MISCLASSIFICATION}
+_MANY_LEVELS = 10
+_LARGEST_LOG_TABLE = 1 << 22
+_STEPS_PER_CELL = 100
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to split, and when to stop. Sizes are weights, and `least_gain` is for each row of the table."""
+
+    criterion: str
+    grouped: bool
+    max_depth: float
+    max_leaves: int | None
+    least_split: float
+    least_leaf: float
+    least_gain: float
+    n_jobs: int | None
+
+
+class Choice(NamedTuple):
+    """Nodes that are worth splitting, with each one's column, branches and gain."""
+
+    batch: Batch
+    columns: Ints
+    ways: Ints
+    gains: Floats
+
+    def take(self, which: Ints) -> "Choice":
+        """The nodes at the given positions."""
+        return Choice(self.batch.take(which), self.columns[which], self.ways[which], self.gains[which])
+
+
+class Grown(NamedTuple):
+    """A tree whose thresholds are the greatest values under their cuts, and the least values `above`."""
+
+    tree: Tree
+    above: Floats
+
+    def rebuilt(self, sources: Ints) -> "Grown":
+        """See `Tree.rebuilt`."""
+        tree, kept = self.tree.rebuilt(sources)
+        return Grown(tree, self.above[sources[kept]])
+
+
+def grow(matrix: Matrix, labels: Labels, width: int, plan: Plan) -> Grown:
+    """The unpruned tree of a table, whose nodes have `width` sums."""
+    grower = _Grower(matrix, labels, width, plan)
+    if plan.max_leaves is None:
+        choice, depth = grower.choose(grower.root, 0), 0
+        while len(choice.columns):
+            depth += 1
+            choice = grower.choose(grower.split(choice), depth)
+    else:
+        _grow_best_first(grower, plan.max_leaves - 1)
+    return grower.finish()
+
+
+def _grow_best_first(grower: "_Grower", room: int) -> None:
+    waiting: list[tuple[float, int, int, Choice]] = []
+
+    def offer(batch: Batch, depth: int) -> None:
+        choice = grower.choose(batch, depth)
+        for at, node in enumerate(choice.batch.nodes):
+            heapq.heappush(waiting, (-choice.gains[at], node, depth, choice.take(np.array([at]))))
+
+    offer(grower.root, 0)
+    while waiting and room:
+        _, _, depth, choice = heapq.heappop(waiting)
+        if choice.ways[0] - 1 <= room:
+            room -= int(choice.ways[0]) - 1
+            offer(grower.split(choice), depth + 1)
+
+
+def by_gain_ratio(gains: Floats, information: Floats, tolerance: Floats) -> Floats:
+    """C4.5's merit of each split: its gain ratio, if it gains at least the mean of those that gain at all."""
+    useful = gains > tolerance
+    mean = np.where(useful, gains, 0).sum(axis=1, keepdims=True) / np.maximum(useful.sum(axis=1), 1)[:, None]
+    eligible = useful & (gains >= mean - tolerance)
+    return np.divide(gains, information, out=np.full_like(gains, -np.inf), where=eligible)
+
+
+def bit_values(sums: Floats, criterion: int) -> Floats:
+    """The gain that chance alone gives each node for one bit spent on choosing a split.
+
+    Chi-square is about 2 ln 2 times the gain in bits, and also the gain as a share of the impurity,
+    times the rows and the classes less one.
+    """
+    if criterion == ENTROPY:
+        return np.ones(len(sums))
+    freedom = np.maximum(np.count_nonzero(sums[:, COUNTS:], axis=1) - 1, 1)
+    return np.asarray(2 * math.log(2) * impurities(sums, criterion) / freedom)
+
+
+class _Grower:
+    """The tree so far. The rows of each of its leaves are one range of every column's entries."""
+
+    def __init__(self, matrix: Matrix, labels: Labels, width: int, plan: Plan) -> None:
+        self.plan, self.width, rows = plan, width, matrix.rows
+        zero = np.zeros(1, np.int64)
+        self.root = Batch(zero, zero, zero + rows, leaf_sums(np.zeros(rows, np.int64), 1, labels, width))
+        self.sample = _sample(matrix, labels, width, plan)
+        styles = self.sample.styles
+        cuts_pay = (styles <= search.RANKS) & (plan.criterion == "gain_ratio")
+        self.priced = cuts_pay | (styles == search.GROUPS) | self.sample.crowded
+        self.most_levels = min(rows, 1 + max(len(column.levels) for column in matrix.columns))
+        self.tree, self.nodes = Tree.blank(2 * rows), 1
+        levels, branches = np.empty((2, rows), np.int64)
+        self.division = Division(np.empty(rows, np.int32), levels, branches, np.zeros(2 * rows))
+        self.listings, self.listed = [np.zeros((2, 0), np.int64)], 0
+
+    def choose(self, batch: Batch, depth: int) -> Choice:
+        """The best split of each node that the plan lets grow."""
+        plan, size, squares = self.plan, batch.sums[:, SIZE], batch.sums[:, SQUARES]
+        mixed = impurities(batch.sums, GINI) * size > TOLERANCE * squares
+        large = size >= max(plan.least_split, 2 * plan.least_leaf)
+        batch = batch.take(np.flatnonzero(mixed & large & (depth < plan.max_depth)))
+        ways, gains, bits, information = self._scores(batch)
+        tolerance = TOLERANCE * batch.sums[:, SQUARES, None]
+        net = gains - bits * self.priced * bit_values(batch.sums, CRITERIA[plan.criterion])[:, None]
+        # A split that gains nothing may open the way to one that does, but most splits leave errors equal.
+        floor = tolerance if plan.criterion == "misclassification" else -tolerance
+        merits = np.where(
+            (ways > 0) & (gains >= plan.least_gain * self.root.sums[0, SIZE] + floor), net, -np.inf
+        )
+        if plan.criterion == "gain_ratio":
+            merits, tolerance = by_gain_ratio(merits, information, tolerance), np.array(TOLERANCE)
+        best = merits.max(axis=1, keepdims=True)
+        columns, nodes = np.argmax(merits >= best - tolerance, axis=1), np.arange(len(best))
+        choice = Choice(batch, columns, ways[nodes, columns].astype(np.int64), net[nodes, columns])
+        return choice.take(np.flatnonzero(best > -np.inf))
+
+    def split(self, choice: Choice) -> Batch:
+        """Give the chosen nodes their tests, and return their children."""
+        tree, batch, count = self.tree, choice.batch, int(choice.ways.sum())
+        tree.column[batch.nodes], tree.ways[batch.nodes] = choice.columns, choice.ways
+        tree.first_child[batch.nodes] = self.nodes + np.cumsum(choice.ways) - choice.ways
+        starts, stops = np.zeros((2, count), np.int64)
+        children = Batch(self.nodes + np.arange(count), starts, stops, np.zeros((count, self.width)))
+        division = self.division
+        written = search.divide(self.sample, batch, tree, *self._room(), children, division, self.listed)
+        self.listings.append(np.array([division.levels[:written], division.level_branches[:written]]))
+        self.nodes, self.listed = self.nodes + count, self.listed + written
+
+        def move(span: tuple[int, int]) -> None:
+            entries, spare = self.sample.entries[slice(*span)], np.empty(len(division.child_of), np.int64)
+            regroup(entries, batch.starts, batch.stops, division.child_of, starts, starts.copy(), spare)
+
+        run_blocks(move, self._blocks(batch), n_jobs=self.plan.n_jobs)
+        return children
+
+    def finish(self) -> Grown:
+        """The tree, in which values that a node never saw take its largest branch."""
+        levels, branches = np.hstack(self.listings)
+        tree = Tree._make(field[: self.nodes] for field in self.tree)
+        tree = tree._replace(levels=levels, level_branches=branches)
+        return Grown(tree, self.division.above).rebuilt(tree.sources())
+
+    def _scores(self, batch: Batch) -> Floats:
+        scores = np.zeros((4, len(batch.nodes), len(self.sample.styles)))
+        run_blocks(
+            lambda span: search.score_columns(self.sample, batch, *span, *self._room(), scores),
+            self._blocks(batch),
+            n_jobs=self.plan.n_jobs,
+        )
+        return scores
+
+    def _blocks(self, batch: Batch) -> list[tuple[int, int]]:
+        return spans(len(self.sample.styles), _STEPS_PER_CELL * int((batch.stops - batch.starts).sum()))
+
+    def _room(self) -> tuple[np.typing.NDArray[np.uint32], Workspace]:
+        return np.empty(self.width, np.uint32), Workspace.of(self.width, self.most_levels)
+
+
+def _sample(matrix: Matrix, labels: Labels, width: int, plan: Plan) -> Sample:
+    values, entries = matrix.values, np.empty(matrix.values.shape, np.int64)
+
+    def sort(span: tuple[int, int]) -> None:
+        for column in range(*span):
+            sort_column(values[column], entries[column])
+
+    run_blocks(sort, spans(len(values), 4 * _STEPS_PER_CELL * matrix.rows), n_jobs=plan.n_jobs)
+    styles = np.array([_style(column, plan.grouped) for column in matrix.columns])
+    crowded = (styles > search.RANKS) & [len(column.levels) > _MANY_LEVELS for column in matrix.columns]
+    total, whole = labels.weights.sum(), (labels.weights == np.floor(labels.weights)).all()
+    logs = log_table(int(total)) if whole and total < _LARGEST_LOG_TABLE else np.empty(0)
+    scoring = Scoring(CRITERIA[plan.criterion], logs, float(plan.least_leaf))
+    cut_share = 0.1 / (width - COUNTS) if plan.criterion == "gain_ratio" else 0.0
+    return Sample(values, entries, styles, crowded, labels, scoring, cut_share)
+
+
+def _style(column: Column, grouped: bool) -> int:
+    if column.kind == Kind.ORDINAL:
+        return search.RANKS
+    return search.NUMBERS if not column.categorical else search.GROUPS if grouped else search.LEVELS

@@ -1,0 +1,238 @@
+"""Pruning from the leaves up: a subtree gives way to a leaf, or to its largest branch, if that costs less.
+
+The rows of each node are a linked list, so trying a branch moves only the rows of the other branches.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from assay._runtime.arrays import Floats, Ints, Mask
+from assay._runtime.steps import kernel_loop, kernel_step
+from assay.measures.pessimism import error_bound
+from assay.predict.tree.nodes import NONE, Tree, branch_of
+from assay.splits.scoring import COUNTS, SIZE, SQUARES, TOLERANCE, Labels, add_row
+
+# The sums of a node's growing rows come first; those of its held-out rows, if any, follow.
+_GROWN = 0
+_STEPS_PER_CALL = 1_000_000
+
+
+class Judge(NamedTuple):
+    """The cost of a tree, in errors: those of its leaves, and a price for each leaf and each test.
+
+    Errors are counted on the held-out rows if there are any; else they are raised to their upper limit at
+    `confidence`, unless that is 0. For a `numeric` target they are squared, and a test's price is in units
+    of its node's variance. A simpler tree wins if it costs at most `slack` more.
+    """
+
+    numeric: bool = False
+    confidence: float = 0.0
+    deviate: float = 0.0
+    leaf_price: float = 0.0
+    test_price: float = 0.0
+    slack: float = 0.0
+
+
+class Moves(NamedTuple):
+    """What pruning may do: undo a split that does not pay at once, replace a subtree, raise a branch."""
+
+    stop_early: bool
+    replacement: bool
+    raising: bool
+
+
+class _Rows(NamedTuple):
+    """A node's rows run from its head to its tail along `following`."""
+
+    values: Floats
+    labels: Labels
+    held: Mask
+    following: Ints
+    heads: Ints
+    tails: Ints
+
+
+class _State(NamedTuple):
+    """By node: the node whose test it has, its sums, and its cost as pruned and as a leaf.
+
+    `trial` holds the sums that the leaves listed in `touched` would have if a branch were raised.
+    """
+
+    sources: Ints
+    sums: Floats
+    costs: Floats
+    leaf_costs: Floats
+    trial: Floats
+    touched: Ints
+    stack: Ints
+
+
+def prune(
+    tree: Tree,
+    values: Floats,
+    labels: Labels,
+    width: int,
+    leaves: Ints,
+    held: Mask,
+    judge: Judge,
+    moves: Moves,
+) -> Ints:
+    """The sources, for `Tree.rebuilt`, of the pruned tree. `leaves` holds the leaf of each row."""
+    rows = _Rows(values, labels, held, np.empty(len(leaves), np.int64), *np.full((2, tree.size), NONE))
+    sums, trial = np.zeros((2, tree.size, 1 + int(held.any()), width))
+    sources = tree.sources()
+    touched, stack = np.zeros((2, tree.size + 1), np.int64)
+    state = _State(sources, sums, np.zeros(tree.size), np.zeros(tree.size), trial, touched, stack)
+    _seat_all(rows, sums, leaves)
+    waiting = 1
+    while waiting:
+        waiting = _prune_some(tree, rows, state, judge, moves, waiting)
+    return sources
+
+
+@kernel_loop
+def _seat_all(rows: _Rows, sums: Floats, leaves: Ints) -> None:
+    for row in range(len(leaves) - 1, -1, -1):
+        _seat(rows, sums, row, leaves[row])
+
+
+@kernel_step
+def _seat(rows: _Rows, sums: Floats, row: int, leaf: int) -> None:
+    add_row(sums[leaf, np.int64(rows.held[row])], rows.labels, row)
+    if rows.heads[leaf] == NONE:
+        rows.tails[leaf] = row
+    rows.following[row], rows.heads[leaf] = rows.heads[leaf], row
+
+
+@kernel_loop
+def _prune_some(tree: Tree, rows: _Rows, state: _State, judge: Judge, moves: Moves, waiting: int) -> int:
+    """Work off the stack for a while, and return its height. `~node` there means its children are done."""
+    steps = 0
+    while waiting and steps < _STEPS_PER_CALL:
+        waiting -= 1
+        node = state.stack[waiting]
+        if node < 0:
+            node = ~node
+            steps += len(state.sums[node, _GROWN]) + int(state.sums[node, _GROWN, SIZE]) // 8
+            if _settle(tree, rows, state, judge, moves, node):
+                state.stack[waiting] = node
+                waiting += 1
+        elif state.sources[node] == NONE:
+            state.costs[node] = state.leaf_costs[node] = _leaf_cost(state.sums[node], judge)
+        else:
+            state.stack[waiting], test = ~node, state.sources[node]
+            for branch in range(tree.ways[test]):
+                state.stack[waiting + 1 + branch] = tree.first_child[test] + branch
+            waiting += 1 + tree.ways[test]
+    return waiting
+
+
+@kernel_step
+def _settle(tree: Tree, rows: _Rows, state: _State, judge: Judge, moves: Moves, node: int) -> bool:
+    """Keep, replace or raise. Returns whether a branch was raised, which must then be pruned anew."""
+    first = tree.first_child[state.sources[node]]
+    last = first + tree.ways[state.sources[node]]
+    largest, sums = _gather(rows, state.sums, node, first, last), state.sums[node]
+    as_leaf = state.leaf_costs[node] = _leaf_cost(sums, judge)
+    unit = _errors(sums[_GROWN], sums[_GROWN], judge.numeric) / sums[_GROWN, SIZE] if judge.numeric else 1.0
+    as_tree = as_stump = judge.test_price * unit
+    for child in range(first, last):
+        as_tree, as_stump = as_tree + state.costs[child], as_stump + state.leaf_costs[child]
+    as_raised, slack = np.inf, judge.slack + TOLERANCE * sums[_GROWN, SQUARES]
+    if moves.raising and state.sources[largest] != NONE:
+        as_raised = _shift(tree, rows, state, judge, first, last, largest, np.bool_(False))
+    state.costs[node] = as_tree
+    if (moves.stop_early and as_leaf <= as_stump + slack) or (
+        moves.replacement and as_leaf <= as_tree + slack and as_leaf <= as_raised + slack
+    ):
+        state.sources[node], state.costs[node] = NONE, as_leaf
+    elif as_raised <= as_tree + slack:
+        _shift(tree, rows, state, judge, first, last, largest, np.bool_(True))
+        state.sources[node] = state.sources[largest]
+        return True
+    return False
+
+
+@kernel_step
+def _gather(rows: _Rows, sums: Floats, node: int, first: int, last: int) -> int:
+    """Give a node the rows and sums of its children, and return the heaviest of them."""
+    largest = first
+    rows.heads[node], rows.tails[node] = rows.heads[first], rows.tails[last - 1]
+    _copy(sums, first, sums, node)
+    for child in range(first + 1, last):
+        rows.following[rows.tails[child - 1]] = rows.heads[child]
+        largest = child if sums[child, _GROWN, SIZE] > sums[largest, _GROWN, SIZE] else largest
+        for part in range(sums.shape[1]):
+            for slot in range(sums.shape[2]):
+                sums[node, part, slot] += sums[child, part, slot]
+    return largest
+
+
+@kernel_step
+def _copy(source: Floats, node: int, target: Floats, other: int) -> None:
+    for part in range(source.shape[1]):
+        for slot in range(source.shape[2]):
+            target[other, part, slot] = source[node, part, slot]
+
+
+@kernel_loop
+def _shift(
+    tree: Tree,
+    rows: _Rows,
+    state: _State,
+    judge: Judge,
+    first: int,
+    last: int,
+    largest: int,
+    for_good: np.bool_,
+) -> float:
+    """Send the rows of its siblings down the `largest` child, on trial or for good. Returns its new cost."""
+    count = 0
+    for child in range(first, last):
+        row = NONE if child == largest else rows.heads[child]
+        while row != NONE:
+            after = NONE if row == rows.tails[child] else rows.following[row]
+            leaf = _leaf_under(tree, state.sources, largest, rows.values, row)
+            if for_good:
+                _seat(rows, state.sums, row, leaf)
+            else:
+                if not state.trial[leaf, _GROWN, SIZE]:
+                    _copy(state.sums, leaf, state.trial, leaf)
+                    state.touched[count] = leaf
+                    count += 1
+                add_row(state.trial[leaf, np.int64(rows.held[row])], rows.labels, row)
+            row = after
+    cost = state.costs[largest]
+    for leaf in state.touched[:count]:
+        cost += _leaf_cost(state.trial[leaf], judge) - state.costs[leaf]
+        state.trial[leaf, _GROWN, SIZE] = 0.0
+    return cost  # type: ignore[no-any-return]
+
+
+@kernel_step
+def _leaf_under(tree: Tree, sources: Ints, node: int, values: Floats, row: int) -> int:
+    while sources[node] != NONE:
+        test = sources[node]
+        node = tree.first_child[test] + branch_of(tree, test, values[tree.column[test], row])
+    return node
+
+
+@kernel_loop
+def _leaf_cost(sums: Floats, judge: Judge) -> float:
+    errors = _errors(sums[_GROWN], sums[len(sums) - 1], judge.numeric)
+    if judge.confidence:
+        errors = error_bound(errors, sums[_GROWN, SIZE], judge.confidence, judge.deviate)
+    return errors + judge.leaf_price
+
+
+@kernel_step
+def _errors(grown: Floats, judged: Floats, numeric: bool) -> float:
+    """The errors on the `judged` rows of a leaf that predicts from the `grown` ones."""
+    if numeric:
+        mean = grown[COUNTS] / grown[SIZE]
+        return judged[SQUARES] - 2 * mean * judged[COUNTS] + mean * mean * judged[SIZE]  # type: ignore[no-any-return]
+    commonest = COUNTS
+    for slot in range(COUNTS, len(grown)):
+        commonest = slot if grown[slot] > grown[commonest] else commonest
+    return judged[SIZE] - judged[commonest]  # type: ignore[no-any-return]

@@ -1,0 +1,168 @@
+"""The kernels of growth: score every column on a batch of nodes, then divide each by its chosen column."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assay._runtime.arrays import Floats, Int32s, Ints, Mask
+from assay._runtime.steps import kernel_loop, kernel_step, widened
+from assay.predict.tree.nodes import NONE, Tree
+from assay.splits.cuts import Cut, best_cut
+from assay.splits.groups import best_groups, multiway, tabulate
+from assay.splits.scoring import COUNTS, SIZE, Labels, Node, Scoring, Split, Workspace, add_row, purity
+from assay.splits.sorting import MISSING, rank_of, row_of
+
+# How a column is split.
+NUMBERS, RANKS, GROUPS, LEVELS = range(4)
+WAYS, GAIN, BITS, INFORMATION = range(4)
+_LARGEST_LEAST = 25.0
+
+
+class Sample(NamedTuple):
+    """The training rows: `values` and sorted `entries` by column, and the way in which each is split.
+
+    `crowded` marks the columns of many levels. Each side of a cut must hold `cut_share` of the node's weight,
+    or 25 rows if that is less.
+    """
+
+    values: Floats
+    entries: Ints
+    styles: Ints
+    crowded: Mask
+    labels: Labels
+    scoring: Scoring
+    cut_share: float
+
+
+class Batch(NamedTuple):
+    """Nodes of one depth: their numbers, their ranges of entries, and their sums."""
+
+    nodes: Ints
+    starts: Ints
+    stops: Ints
+    sums: Floats
+
+    def take(self, which: Ints) -> "Batch":
+        """The nodes at the given positions."""
+        return Batch._make(field[which] for field in self)
+
+
+@kernel_loop
+def score_columns(
+    sample: Sample,
+    batch: Batch,
+    first: int,
+    last: int,
+    slots: NDArray[np.uint32],
+    work: Workspace,
+    scores: Floats,
+) -> None:
+    """Fill `scores[:, node, column]` with the best split's ways, gain, price in bits and information."""
+    for at in range(len(batch.nodes)):
+        node = Node(batch.sums[at], slots[: _list_classes(batch.sums[at], slots)])
+        before = purity(node.sums, node, sample.scoring)
+        for column in range(first, last):
+            entries = sample.entries[column, batch.starts[at] : batch.stops[at]]
+            if rank_of(entries[0]) != rank_of(entries[-1]):
+                split = _best_split(sample, column, entries, node, work).split
+                if split.ways:
+                    scores[WAYS, at, column], scores[GAIN, at, column] = split.ways, split.purity - before
+                    scores[BITS, at, column], scores[INFORMATION, at, column] = split.bits, split.information
+
+
+@kernel_loop
+def _list_classes(sums: Floats, slots: NDArray[np.uint32]) -> int:
+    count = 0
+    for slot in range(COUNTS, len(sums)):
+        slots[count] = slot
+        count += sums[slot] != 0 or len(sums) == COUNTS + 1
+    return count
+
+
+@kernel_step
+def _best_split(sample: Sample, column: int, entries: Ints, node: Node, work: Workspace) -> Cut:
+    scoring, style = sample.scoring, sample.styles[column]
+    if style <= RANKS:
+        least = sample.cut_share * node.sums[SIZE]
+        least = least if least < _LARGEST_LEAST else _LARGEST_LEAST
+        least = least if least > scoring.least else scoring.least
+        return best_cut(entries, sample.labels, node, scoring, least, work.below)
+    levels = tabulate(entries, sample.labels, node, work.table)
+    if sample.crowded[column] and 2 * levels > node.sums[SIZE]:
+        # Here the column all but names the rows, which says nothing about any others.
+        return Cut(Split(0, 0.0, 0.0, 0.0), 0, False)
+    if style == GROUPS:
+        return Cut(best_groups(levels, node, scoring, work), 0, False)
+    return Cut(multiway(levels, node, scoring, work), 0, False)
+
+
+class Division(NamedTuple):
+    """What `divide` writes: each row's position among the children, and the levels that the tests list.
+
+    `above` holds, by node, the least value over a cut, whose threshold is for now the greatest under it.
+    """
+
+    child_of: Int32s
+    levels: Ints
+    level_branches: Ints
+    above: Floats
+
+
+@kernel_loop
+def divide(
+    sample: Sample,
+    batch: Batch,
+    tree: Tree,
+    slots: NDArray[np.uint32],
+    work: Workspace,
+    children: Batch,
+    division: Division,
+    listed: int,
+) -> int:
+    """Split each node by its column in `tree`: write its test, and its children's ranges and sums.
+
+    Returns the number of levels written, which follow the `listed` ones in the finished tree.
+    """
+    written = widened(0)
+    for at in range(len(batch.nodes)):
+        number = batch.nodes[at]
+        column, first = tree.column[number], tree.first_child[number] - children.nodes[0]
+        entries, style = sample.entries[column, batch.starts[at] : batch.stops[at]], sample.styles[column]
+        node = Node(batch.sums[at], slots[: _list_classes(batch.sums[at], slots)])
+        cut, values = _best_split(sample, column, entries, node, work), sample.values[column]
+        tree.level_start[number], tree.gap_branch[number] = listed + written, NONE
+        level, rank, branch = -1, -1, 0
+        for position in range(len(entries)):
+            row = row_of(entries[position])
+            if rank_of(entries[position]) != rank:
+                level, rank = level + 1, rank_of(entries[position])
+                branch = work.branches[level] if style > RANKS else widened(position >= cut.position)
+                if rank == MISSING:
+                    branch = tree.gap_branch[number] = 0 if cut.with_gaps else branch
+                elif style > RANKS:
+                    division.levels[written], division.level_branches[written] = values[row], branch
+                    written += 1
+            division.child_of[row] = first + branch
+            children.stops[first + branch] += 1
+            add_row(children.sums[first + branch], sample.labels, row)
+        tree.level_stop[number] = listed + written
+        if style <= RANKS:
+            tree.threshold[number] = values[row_of(entries[cut.position - 1])]
+            division.above[number] = values[row_of(entries[cut.position])]
+        largest = _place_children(children, first, tree.ways[number], batch.starts[at])
+        tree.other_branch[number] = NONE if style == NUMBERS else largest
+        if tree.gap_branch[number] == NONE:
+            tree.gap_branch[number] = largest
+    return written
+
+
+@kernel_step
+def _place_children(children: Batch, first: int, ways: int, start: int) -> int:
+    """Turn the children's numbers of rows, held in `stops`, into ranges. Returns the heaviest branch."""
+    largest = first
+    for child in range(first, first + ways):
+        children.starts[child] = start
+        start = children.stops[child] = start + children.stops[child]
+        largest = child if children.sums[child, SIZE] > children.sums[largest, SIZE] else largest
+    return largest - first

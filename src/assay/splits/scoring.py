@@ -1,0 +1,131 @@
+"""What the searches for a split share: the target's sums, and the purity of a set of rows.
+
+A row adds its amount to the count of its class. For classes the amount is the row's weight. A numeric
+target is one class whose amounts are weighted values, and Gini's formula then gives the squared error.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assay._runtime.arrays import Floats, Ints
+from assay._runtime.steps import kernel_step
+from assay.measures.impurity import ENTROPY, GINI, x_log_x
+
+# A node's sums are its weight, the sum of its squared amounts by weight, and then its counts.
+SIZE, SQUARES, COUNTS = range(3)
+# Scores this close, for each unit of weight, are equal: the order of adding must not choose a split.
+TOLERANCE = 1e-11
+
+
+class Labels(NamedTuple):
+    """For each row, the position of its class among a node's sums, its amount and its weight."""
+
+    slots: NDArray[np.uint32]
+    amounts: Floats
+    weights: Floats
+
+
+class Scoring(NamedTuple):
+    """The impurity, a `log_table` if all weights are whole, and the least weight of a branch."""
+
+    criterion: int
+    logs: Floats
+    least: float
+
+
+class Node(NamedTuple):
+    """The sums of the rows to be split, and the positions there of the classes that they hold."""
+
+    sums: Floats
+    slots: NDArray[np.uint32]
+
+
+class Split(NamedTuple):
+    """A column's best split of a node. It has no `ways` if there is none.
+
+    `purity` is summed over the branches. `bits` is the price of choosing it among the column's splits,
+    and `information` the entropy of the branches' sizes, times their weight.
+    """
+
+    ways: int
+    purity: float
+    bits: float
+    information: float
+
+
+class Workspace(NamedTuple):
+    """Room for the sums of one branch, and for the sums, order and branch of each level."""
+
+    below: Floats
+    table: Floats
+    keys: Floats
+    order: Ints
+    branches: Ints
+
+    @classmethod
+    def of(cls, width: int, levels: int) -> "Workspace":
+        """Room for sums of this width, and this many levels."""
+        longest = max(width, levels)
+        order, branches = np.empty((2, longest), np.int64)
+        return cls(np.empty(width), np.empty((levels, width)), np.empty(longest), order, branches)
+
+
+@kernel_step
+def add_row(sums: Floats, labels: Labels, row: int) -> None:
+    """Count one row in `sums`."""
+    sums[SIZE] += labels.weights[row]
+    sums[SQUARES] += labels.amounts[row] * labels.amounts[row] / labels.weights[row]
+    sums[labels.slots[row]] += labels.amounts[row]
+
+
+@kernel_step
+def clear(sums: Floats, node: Node) -> None:
+    """Set to zero the sums that the node's rows can add to."""
+    sums[SIZE] = 0.0
+    for at in range(len(node.slots)):
+        sums[node.slots[at]] = 0.0
+
+
+@kernel_step
+def purity(sums: Floats, node: Node, scoring: Scoring) -> float:
+    """Minus the impurity of some of a node's rows times their weight, up to a term that no split changes."""
+    pooled = 0.0
+    for at in range(len(node.slots)):
+        pooled = _pool(pooled, sums[node.slots[at]], scoring)
+    return _finish(pooled, sums[SIZE], scoring)
+
+
+@kernel_step
+def purity_of_halves(below: Floats, size: float, node: Node, scoring: Scoring) -> float:
+    """The `purity` of the rows counted in `below`, which weigh `size`, plus that of the node's others."""
+    left = right = 0.0
+    for at in range(len(node.slots)):
+        slot = node.slots[at]
+        left = _pool(left, below[slot], scoring)
+        right = _pool(right, node.sums[slot] - below[slot], scoring)
+    return _finish(left, size, scoring) + _finish(right, node.sums[SIZE] - size, scoring)
+
+
+@kernel_step
+def information_of_halves(size: float, node: Node, scoring: Scoring) -> float:
+    """The split information of two branches, of which one weighs `size`."""
+    total, logs = node.sums[SIZE], scoring.logs
+    return x_log_x(total, logs) - x_log_x(size, logs) - x_log_x(total - size, logs)
+
+
+@kernel_step
+def _pool(pooled: float, count: float, scoring: Scoring) -> float:
+    if scoring.criterion == ENTROPY:
+        return pooled + x_log_x(count, scoring.logs)
+    if scoring.criterion == GINI:
+        return pooled + count * count
+    return count if count > pooled else pooled
+
+
+@kernel_step
+def _finish(pooled: float, size: float, scoring: Scoring) -> float:
+    if scoring.criterion == ENTROPY:
+        return pooled - x_log_x(size, scoring.logs)
+    return pooled / size if scoring.criterion == GINI else pooled
