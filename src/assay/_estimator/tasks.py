@@ -14,7 +14,6 @@ from assay._estimator.supervised import Supervised, Training
 from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayWarning
 from assay._runtime.parameters import check_choice
-from assay.data import Matrix
 
 CLASSIFICATION, REGRESSION = "classification", "regression"
 TASKS = ("auto", CLASSIFICATION, REGRESSION)
@@ -77,13 +76,13 @@ class EitherTask(Supervised):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's number, or its likeliest class; of several, the first."""
-        answers = self._answers(self._encode(X))
+        answers = self._answers(X)
         return np.asarray(self.classes_[answers.argmax(axis=1)]) if classifies(self) else answers
 
     @available_if(classifies)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each of `classes_`."""
-        return self._answers(self._encode(X))
+        return self._answers(X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy for classes, and R² for numbers."""
@@ -98,6 +97,6 @@ class EitherTask(Supervised):
         self._decide_task(y)
         return (self._learn_classes if classifies(self) else self._learn_amounts)(X, y, sample_weight)
 
-    def _answers(self, matrix: Matrix) -> Floats:
+    def _answers(self, X: Any) -> Floats:
         """`probabilities[row, class]`, or each row's number."""
         raise NotImplementedError

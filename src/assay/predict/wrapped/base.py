@@ -76,7 +76,8 @@ class Wrapped(EitherTask):
             return target.astype(np.int64)
         return (target - self.target_centre_) / self.target_scale_
 
-    def _answers(self, matrix: Matrix) -> Floats:
+    def _answers(self, X: Any) -> Floats:
+        matrix = self._encode(X)
         if not classifies(self):
             return self._in_blocks(self.estimator_.predict, matrix) * self.target_scale_ + self.target_centre_
         probabilities = np.zeros((matrix.rows, len(self.classes_)))

@@ -153,9 +153,9 @@ class Boosting(Wrapped):
         with self._limited():
             super()._fit(training)
 
-    def _answers(self, matrix: Matrix) -> Floats:
+    def _answers(self, X: Any) -> Floats:
         with self._limited():
-            return super()._answers(matrix)
+            return super()._answers(X)
 
     def _limited(self) -> Any:
         return (

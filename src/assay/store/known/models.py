@@ -1,6 +1,13 @@
 """RIPPER, naive Bayes, nearest neighbours, and scikit-learn's models with their encodings."""
 
 TYPES = {
+    "NaiveBayes": "predict.bayes:NaiveBayes",
+    "NaiveBayes.Counts": "predict.likelihoods:Counts",
+    "NaiveBayes.Moments": "predict.likelihoods:Moments",
+    "KNN": "predict.knn:KNN",
+    "Space": "distance.space:Space",
+    "Formula": "distance.formula:Formula",
+    "Metric": "distance.metrics:Metric",
     "Dense": "_estimator.dense:Dense",
     "Dense.Measured": "_estimator.dense:Measured",
     "Dense.Indicators": "_estimator.dense:Indicators",
