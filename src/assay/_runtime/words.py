@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from datetime import datetime, time
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -68,3 +68,16 @@ def figure(value: object, digits: int = 4) -> str:
     if isinstance(value, datetime | time):
         return str(value.replace(microsecond=0))
     return "" if value is None else exact(value) if type(value) is int else str(value)
+
+
+def aligned(names: Sequence[str], rows: Iterable[Sequence[str]], numbers: Container[int] = ()) -> list[str]:
+    """The lines of a table, safe to print. The columns at the positions `numbers` are aligned right."""
+    from rich.cells import cell_len
+
+    def padded(cell: str, position: int) -> str:
+        gap = " " * (widths[position] - cell_len(cell))
+        return gap + cell if position in numbers else cell + gap
+
+    lines = [[printable(cell) for cell in row] for row in (names, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    return ["  ".join(map(padded, line, range(len(line)))).rstrip() for line in lines]

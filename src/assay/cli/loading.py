@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from assay.data.table import Table
 
 
-def read_table(files: list[str], reading: Reading) -> "Table":
+def read_table(files: list[str], reading: Reading, *, keep_cells: bool = False) -> "Table":
     """The table, read while Numba starts: that is pure Python, and parsing mostly leaves the GIL free."""
     from assay.io.options import ReadOptions
     from assay.io.reader import load_table
@@ -17,7 +17,7 @@ def read_table(files: list[str], reading: Reading) -> "Table":
     starting = threading.Thread(target=_start_numba, name="assay-start")
     starting.start()
     try:
-        return load_table(files, ReadOptions(**reading))
+        return load_table(files, ReadOptions(**reading), keep_cells=keep_cells)
     finally:
         starting.join()
 

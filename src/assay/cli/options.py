@@ -29,6 +29,9 @@ AsIs = Annotated[
     Option(metavar="COL", help="Keep a column's placeholders and spelling variants as values. Repeatable."),
 ]
 Seed = Annotated[int, Option(metavar="N", help="The seed for any step that draws at random.")]
+Positive = Annotated[
+    str | None, Option(metavar="CLASS", help="The class of interest. By default, the rarer of two.")
+]
 Reading = dict[str, Any]
 
 
@@ -89,10 +92,10 @@ def _reading(
         "separator": separator,
         "quote": quote,
         "encoding": encoding,
-        "kinds": {name: value.lower() for name, value in _assignments("--kind", "zip=nominal", kind).items()},
+        "kinds": {name: value.lower() for name, value in assignments("--kind", "zip=nominal", kind).items()},
         "order": {
             name: _split(levels)
-            for name, levels in _assignments("--order", "size=low,medium,high", order).items()
+            for name, levels in assignments("--order", "size=low,medium,high", order).items()
         },
         "missing": markers,
         "day_first": day_first,
@@ -118,10 +121,11 @@ def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
     return with_reading
 
 
-def _assignments(flag: str, example: str, given: list[str] | None) -> dict[str, str]:
+def assignments(flag: str, example: str, given: list[str] | None) -> dict[str, str]:
+    """The names and values of a repeated option such as `--kind zip=nominal`."""
     for text in given or ():
         if "=" not in text:
-            raise AssayError(f'{flag} takes a column and a value, as in {flag} {example}, not "{text}".')
+            raise AssayError(f'{flag} takes a name and a value, as in {flag} {example}, not "{text}".')
     splitter = str.rpartition if flag == "--kind" else str.partition
     return {name: value for name, _, value in (splitter(text, "=") for text in given or ())}
 

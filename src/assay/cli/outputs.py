@@ -23,7 +23,7 @@ Outputs = Annotated[
         "or a chart (.png or .svg). Repeatable.",
     ),
 ]
-_OTHERS = (".html", ".json", ".png", ".svg")
+OTHERS = (".html", ".json", ".png", ".svg")
 
 
 def check_formats(outputs: Sequence[Path]) -> None:
@@ -32,8 +32,8 @@ def check_formats(outputs: Sequence[Path]) -> None:
     from assay.io.write import TABLE_SUFFIXES
 
     for output in outputs:
-        if output.suffix.lower() not in _OTHERS and suffix_of(output) not in TABLE_SUFFIXES:
-            known = ", ".join([*TABLE_SUFFIXES, *_OTHERS])
+        if output.suffix.lower() not in OTHERS and suffix_of(output) not in TABLE_SUFFIXES:
+            known = ", ".join([*TABLE_SUFFIXES, *OTHERS])
             raise AssayError(f"cannot tell a format from the name {output.name}. End it in one of {known}.")
 
 
@@ -55,26 +55,45 @@ def save(
     page: Callable[[], str],
     chart: Callable[[], Any],
 ) -> None:
-    """Write every output, or none."""
-    from assay.io.write import json_text, whole_file, write
+    """Write a result's rows, page, JSON or chart to each output, by its ending."""
+
+    def write_one(output: Path, scratch: Path) -> None:
+        from assay.io.write import write
+
+        if output.suffix.lower() in OTHERS:
+            write_other(output, scratch, result, page, chart)
+            return
+        # The writer goes by the name's ending.
+        named = scratch.with_name(f"{scratch.name}.{output.name[-40:]}")
+        write(rows(), named)
+        named.chmod(scratch.stat().st_mode)
+        named.replace(scratch)
+
+    save_all(outputs, write_one)
+
+
+def save_all(outputs: Sequence[Path], write_one: Callable[[Path, Path], None]) -> None:
+    """Write every output, or none. `write_one` gets an output's path, and the scratch file to fill for it."""
+    from assay.io.write import whole_file
 
     with ExitStack() as stack:
         scratches = [stack.enter_context(whole_file(output)) for output in outputs]
         for output, scratch in zip(outputs, scratches, strict=True):
-            if (suffix := output.suffix.lower()) in (".png", ".svg"):
-                chart().save(str(scratch), format=suffix[1:], scale_factor=2 if suffix == ".png" else 1)
-            elif suffix in _OTHERS:
-                scratch.write_text(
-                    page() if suffix == ".html" else json_text(result.to_dict()), encoding="utf-8"
-                )
-            else:
-                # The writer goes by the name's ending.
-                named = scratch.with_name(f"{scratch.name}.{output.name[-40:]}")
-                write(rows(), named)
-                named.chmod(scratch.stat().st_mode)
-                named.replace(scratch)
+            write_one(output, scratch)
     for output in outputs:
         note(output, "wrote")
+
+
+def write_other(
+    output: Path, scratch: Path, result: Any, page: Callable[[], str], chart: Callable[[], Any]
+) -> None:
+    """Fill `scratch` with the page, the JSON or the chart that `output` asks for."""
+    from assay.io.write import json_text
+
+    if (suffix := output.suffix.lower()) in (".png", ".svg"):
+        chart().save(str(scratch), format=suffix[1:], scale_factor=2 if suffix == ".png" else 1)
+    else:
+        scratch.write_text(page() if suffix == ".html" else json_text(result.to_dict()), encoding="utf-8")
 
 
 def report() -> Any:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from assay._runtime.words import printable
+from assay._runtime.words import aligned, printable
 
 _QUIET_SECONDS = 1.0
 
@@ -35,17 +35,13 @@ def heading(text: str) -> None:
 
 def table(names: Sequence[str], rows: Iterable[Sequence[str]], *, numbers: Sequence[int] = ()) -> None:
     """Print aligned columns. Those at the positions `numbers` are aligned right."""
-    from rich.cells import cell_len
+    lines(aligned(names, rows, numbers))
 
-    lines = [[printable(cell) for cell in row] for row in (names, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
-        cells = (
-            gap + cell if position in numbers else cell + gap
-            for position, (cell, gap) in enumerate(zip(line, gaps, strict=True))
-        )
-        print("  ".join(cells).rstrip())
+
+def lines(texts: Iterable[str]) -> None:
+    """Print lines that are already laid out."""
+    for text in texts:
+        print(printable(text))
 
 
 def note(text: object, label: str = "note") -> None:

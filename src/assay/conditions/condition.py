@@ -46,6 +46,9 @@ class Condition:
             words |= {"<=": "no later than ", ">": "after "}
         if self.column.kind == Kind.ORDINAL:
             words[">"] = "above "
+        if self.operator == "not in":
+            # After "not", a further "or" would read as one more thing that the value is not.
+            return words[self.operator] + shown + " (or is missing)" * self.or_missing
         return words[self.operator] + shown + " or missing" * self.or_missing
 
     def mask(self, matrix: Matrix) -> Mask:
@@ -77,22 +80,22 @@ class Condition:
                 met = _one_of(cells, self._spelled(values)) == (operator == "in")
         return met | absent if self.or_missing else met & ~absent
 
-    def to_sql(self) -> str:
+    def to_sql(self, spelling: sql.Spelling = sql.STANDARD) -> str:
         """The condition in standard SQL, for a WHERE clause on a table that `assay.read` returned."""
         name, holes = self.column.name, self.column.placeholders
-        absent = [f"{sql.identifier(name)} IS NULL", *([sql.membership(name, holes)] if holes else [])]
-        real = [sql.membership(name, holes, negated=True)] if holes else []
+        absent = [f"{spelling.cell(name)} IS NULL", *([spelling.membership(name, holes)] if holes else [])]
+        real = [spelling.membership(name, holes, negated=True)] if holes else []
         operator, values = self._plain()
         match operator:
             case "missing":
                 return _any(absent)
             case "present":
-                return real[0] if real else f"{sql.identifier(name)} IS NOT NULL"
+                return real[0] if real else f"{spelling.cell(name)} IS NOT NULL"
             case "<=" | ">":
-                test = f"{sql.identifier(name)} {operator} {sql.literal(values[0])}"
+                test = f"{spelling.cell(name)} {operator} {spelling.literal(values[0])}"
                 real = real if any((hole <= values[0]) == (operator == "<=") for hole in holes) else []  # type: ignore[operator]
             case _:
-                test = sql.membership(name, self._spelled(values), negated=operator == "not in")
+                test = spelling.membership(name, self._spelled(values), negated=operator == "not in")
                 real = real if operator == "not in" else []
         return _any([test, *absent]) if self.or_missing else " AND ".join([test, *real])
 

@@ -62,13 +62,18 @@ class Finding:
     @property
     def text(self) -> str:
         """The finding as a sentence. It describes, and claims no cause."""
+        return f"Where {self.rule}, {self.claim}."
+
+    @property
+    def claim(self) -> str:
+        """What is said of the rows."""
         value, baseline = self.figures
         if self.hits is None:
             verb = "averages" if self.statistic == "mean" else "has a median of"
             claim = f"{self.outcome.column.name} {verb} {value} ({counted(self.rows, 'row')})"
         else:
             claim = f"{self.outcome} in {value} of rows ({self.hits:,} of {self.rows:,})"
-        return f"Where {self.rule}, {claim}, against {baseline} overall."
+        return f"{claim}, against {baseline} overall"
 
     def __repr__(self) -> str:
         return printable(self.text)

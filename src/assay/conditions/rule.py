@@ -8,6 +8,7 @@ import polars as pl
 
 from assay._runtime.arrays import Mask
 from assay.conditions.condition import Condition
+from assay.conditions.sql import STANDARD, Spelling
 from assay.data.matrix import Matrix
 
 
@@ -56,6 +57,6 @@ class Rule:
         """The rule as an expression for `DataFrame.filter`."""
         return pl.all_horizontal(True, *(condition.to_polars() for condition in self))
 
-    def to_sql(self) -> str:
+    def to_sql(self, spelling: Spelling = STANDARD) -> str:
         """The rule as the body of a WHERE clause."""
-        return " AND ".join(condition.to_sql() for condition in self) or "TRUE"
+        return " AND ".join(condition.to_sql(spelling) for condition in self) or "TRUE"

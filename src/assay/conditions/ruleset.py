@@ -10,6 +10,7 @@ from assay._runtime.arrays import Ints
 from assay._runtime.words import percent, printable, rounded
 from assay.conditions.condition import spell
 from assay.conditions.rule import Rule
+from assay.conditions.scoring import select
 from assay.data.column import Value
 from assay.data.matrix import Matrix
 
@@ -71,6 +72,10 @@ class RuleSet:
         for position in reversed(range(len(self) - 1)):
             positions[self.decisions[position].rule.mask(matrix)] = position
         return positions
+
+    def to_sql(self, dialect: str = "duckdb", table: str = "data") -> str:
+        """A SELECT that adds `prediction` to a table, for "duckdb", "sqlite" or "postgres"."""
+        return select([(one.rule, one.prediction) for one in self], dialect, table)
 
     def to_polars(self) -> pl.DataFrame:
         """One row for each decision."""

@@ -1,7 +1,8 @@
 """Names and values in standard SQL. Users' text can only ever be text here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, datetime, time
+from typing import NamedTuple
 
 from assay.data.column import Value
 
@@ -30,8 +31,19 @@ def literal(value: Value) -> str:
     return text + "e0" if isinstance(value, float) and len(text) > 12 and "e" not in text else text
 
 
-def membership(name: str, values: Sequence[Value], *, negated: bool = False) -> str:
-    """The test that a column holds one of `values`, or none of them."""
-    if len(values) == 1:
-        return f"{identifier(name)} {'<>' if negated else '='} {literal(values[0])}"
-    return f"{identifier(name)} {'NOT IN' if negated else 'IN'} ({', '.join(map(literal, values))})"
+class Spelling(NamedTuple):
+    """How a query refers to a column, and writes a value."""
+
+    cell: Callable[[str], str] = identifier
+    literal: Callable[[Value], str] = literal
+
+    def membership(self, name: str, values: Sequence[Value], *, negated: bool = False) -> str:
+        """The test that a column holds one of `values`, or none of them."""
+        if not values:
+            return f"{self.cell(name)} IS NOT NULL" if negated else "FALSE"
+        if len(values) == 1:
+            return f"{self.cell(name)} {'<>' if negated else '='} {self.literal(values[0])}"
+        return f"{self.cell(name)} {'NOT IN' if negated else 'IN'} ({', '.join(map(self.literal, values))})"
+
+
+STANDARD = Spelling()

@@ -17,7 +17,12 @@ def clear_variants(counts: Mapping[str, int]) -> dict[str, str]:
         if re.fullmatch(r"[a-z][A-Z]|(?P<letter>[A-Z])(?i:(?P=letter))(?<=[a-z])", label)
     }
     words = {label: count for label, count in counts.items() if label.casefold() not in symbols - {"no"}}
-    return _variants(words, lambda label: " ".join(unicodedata.normalize("NFKC", label).casefold().split()))
+    return _variants(words, folded)
+
+
+def folded(label: str) -> str:
+    """A label without its differences of case and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
 def likely_variants(counts: Mapping[str, int]) -> dict[str, str]:

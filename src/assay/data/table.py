@@ -20,7 +20,8 @@ from assay.data.schema import Schema
 class Table:
     """`row_numbers` counts the source's data rows from 1, and keeps those numbers after a selection.
 
-    `paths` are the files that it was read from, which no output may replace.
+    `paths` are the files that it was read from, which no output may replace. `written` holds the cells before
+    they were parsed, if the reader was asked to keep them.
     """
 
     frame: pl.DataFrame
@@ -31,6 +32,7 @@ class Table:
     problems: tuple[Problem, ...] = ()
     paths: tuple[str, ...] = ()
     unread: dict[str, dict[int, str]] = field(default_factory=dict)
+    written: pl.DataFrame | None = None
 
     @classmethod
     def of(
@@ -47,6 +49,11 @@ class Table:
             tuple(problem for one in inferred for problem in one.problems),
             unread={one.column.name: one.unread for one in inferred if one.unread},
         )
+
+    @property
+    def cells(self) -> pl.DataFrame:
+        """The cells as they were written, if they were kept; otherwise their values."""
+        return self.frame if self.written is None else self.written
 
     def with_unread_cells(self) -> pl.DataFrame:
         """The frame to hand back to the user. A column with unreadable cells keeps them, as text."""

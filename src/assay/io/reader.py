@@ -54,7 +54,7 @@ def read(source: Any, **options: Any) -> pl.DataFrame:
     return table.frame
 
 
-def load_table(source: Any, options: ReadOptions | None = None) -> Table:
+def load_table(source: Any, options: ReadOptions | None = None, *, keep_cells: bool = False) -> Table:
     """What `read` returns, with its schema and the account of how it was read."""
     if isinstance(source, Table):
         return source
@@ -70,7 +70,9 @@ def load_table(source: Any, options: ReadOptions | None = None) -> Table:
         raise AssayError(f"{raw.source} has no columns.")
     limits.check_shape(raw.source, raw.frame.height, raw.frame.width)
     table = _parse(raw, hints.resolved(raw.frame.columns, raw.source), options.n_jobs)
-    table = replace(table, paths=tuple(map(sources.path_of, locations)))
+    table = replace(
+        table, paths=tuple(map(sources.path_of, locations)), written=raw.frame if keep_cells else None
+    )
     if options.where:
         table = _with_rows(table, options.where)
     return _with_columns(table, as_names(options.columns)) if options.columns else table
@@ -135,6 +137,7 @@ def _with_rows(table: Table, condition: str) -> Table:
         frame=frame,
         schema=Schema(tuple(columns)),
         row_numbers=numbers,
+        written=None if table.written is None else table.written.filter(chosen),
         changes=(*table.changes, change),
     )
 

@@ -1,6 +1,7 @@
 """Writing files: whole or not at all, never over an input, and with text kept as text."""
 
 import gzip
+import io
 import json
 import os
 import secrets
@@ -77,7 +78,14 @@ def whole_file(path: Location) -> Iterator[Path]:
         raise AssayError(f"cannot write {path}: {(error.strerror or str(error)).lower()}.") from None
 
 
-def _write_delimited(frame: pl.DataFrame, path: Path, separator: str) -> None:
+def csv_text(frame: pl.DataFrame) -> str:
+    """What `write` would put in a CSV file."""
+    stream = io.BytesIO()
+    _write_delimited(to_frame(frame), stream, ",")
+    return stream.getvalue().decode()
+
+
+def _write_delimited(frame: pl.DataFrame, path: Path | io.BytesIO, separator: str) -> None:
     names = guard(pl.Series(frame.columns))
     columns = [
         (guard(values.cast(pl.String)) if values.dtype in (pl.String, pl.Enum) else values).alias(name)

@@ -12,7 +12,6 @@ from assay._runtime.errors import AssayError
 from assay._runtime.ragged import Codes, Ragged, offsets_of, transposed
 from assay._runtime.words import listed, quoted
 from assay.conditions.condition import Condition
-from assay.conditions.rule import Rule
 from assay.data.baskets import Baskets
 from assay.data.column import Column, Kind
 from assay.data.names import as_names
@@ -20,6 +19,7 @@ from assay.data.table import Table
 from assay.io.baskets_long import long_baskets, table_notes
 from assay.io.options import ReadOptions
 from assay.io.reader import load_table
+from assay.patterns.bin_rules import bin_rule
 from assay.splits.bins import MISSING, Binning
 from assay.splits.tally import Tally
 
@@ -105,22 +105,13 @@ def _conditions(column: Column, table: Table) -> _Items:
     values = column.encode(table.frame[column.name])
     if column.continuous:
         binning = Binning.of(column, Tally.of(values), _BINS)
-        names = [str(_bin_rule(binning, place)) for place in range(len(binning.sizes))]
+        names = [str(bin_rule(binning, place, place)) for place in range(len(binning.sizes))]
         codes = binning.codes(values)
         return _Items(names, _holders(np.where(codes == MISSING, np.nan, codes), len(names)))
     return _Items(
         [str(Condition(column, "in", (level,))) for level in column.levels],
         _holders(values, len(column.levels)),
     )
-
-
-def _bin_rule(binning: Binning, place: int) -> Rule:
-    column, cuts = binning.column, binning.cuts
-    if not np.isnan(binning.sole[place]):
-        return Rule((Condition(column, "in", (column.to_value(binning.sole[place]),)),))
-    above = [Condition(column, ">", (column.to_value(cut),)) for cut in cuts[:place][-1:]]
-    up_to = [Condition(column, "<=", (column.to_value(cut),)) for cut in cuts[place : place + 1]]
-    return Rule((*above, *up_to) or (Condition(column, "present"),))
 
 
 def _holders(codes: Floats, items: int) -> list[Codes]:

@@ -7,6 +7,7 @@ _HOMES = {
     "C45Rules": "c45rules",
     "Ripper": "ripper",
     "NaiveBayes": "bayes",
+    "Blend": "blend",
     "KNN": "knn",
     "model": "catalogue",
 }

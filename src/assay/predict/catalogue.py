@@ -30,6 +30,7 @@ _MODELS = {
     "mlp": _Entry("wrapped.network.MLP", _BOTH),
     "forest": _Entry("wrapped.ensembles.Forest", _BOTH),
     "boosting": _Entry("wrapped.ensembles.Boosting", _BOTH),
+    "blend": _Entry("blend.Blend", _BOTH),
 }
 _TREES = {
     "classification": "tree.DecisionTree",

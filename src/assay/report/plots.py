@@ -1,131 +1,57 @@
 """`assay.plot`: a chart for each kind of result."""
 
-from functools import singledispatch
+from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
-import altair as alt
-
-from assay._estimator import TableEstimator
 from assay._runtime.errors import AssayError
-from assay._runtime.words import figure, short
-from assay.cluster.evaluation import Silhouette
-from assay.conditions import Findings
-from assay.conditions.condition import spell
-from assay.discover.process import Discovery
-from assay.discover.segments import Segmentation
-from assay.discover.unusual import Unusual
-from assay.patterns.result import PatternTable
-from assay.quality.profile import Profile
-from assay.quality.summary import Summary
-from assay.report import proximity, proximity_charts
-from assay.report.palette import INK, LOWERS, RAISES
-from assay.report.pattern_charts import patterns_chart
+from assay._runtime.parameters import check_choice
 
-_MOST_PANELS = 48
+Charts = dict[str, Callable[[], Any]]
 
-
-@singledispatch
-def plot(result: object) -> Any:
-    """An Altair chart of a result. It shows in a notebook, and `.save("name.png")` writes it."""
-    raise AssayError(f"assay.plot draws assay's own results, not a {type(result).__name__}.")
-
-
-plot.register(PatternTable, patterns_chart)
+# For each class, the function that gives its chart, or its `Charts`. Names spare loading all of them.
+_DRAWERS = {
+    "Discovery": "finding_charts:run_chart",
+    "Findings": "finding_charts:findings_chart",
+    "Profile": "profile_charts:profile_chart",
+    "PatternTable": "pattern_charts:patterns_chart",
+    "Segmentation": "proximity:segmentation_charts",
+    "Unusual": "proximity:unusual_charts",
+    "Silhouette": "proximity_charts:silhouette_chart",
+    "Validation": "evaluation_charts:validation_charts",
+    "Comparison": "evaluation_charts:comparison_chart",
+    "Confusion": "evaluation_charts:confusion_chart",
+    "Curves": "evaluation_charts:curve_charts",
+    "FittingCurve": "evaluation_charts:fitting_chart",
+    "Supervised": None,
+    "TableEstimator": "proximity:model_charts",
+}
 
 
-@plot.register
-def _plot_run(result: Discovery) -> Any:
-    return plot(result.leading)
+def plot(result: object, kind: str | None = None) -> Any:
+    """An Altair chart of a result or a fitted model. `kind` chooses among several.
 
-
-@plot.register
-def _plot_findings(result: Findings) -> Any:
-    if not result:
-        return (
-            alt.Chart(alt.Data(values=[{}]))
-            .mark_text(size=16)
-            .encode(text=alt.value("Nothing reliable found."))
-        )
-    outcomes = {finding.outcome for finding in result}
-    records = [
-        {
-            "rule": f"{rank}. {short(str(finding.rule), 70)}"
-            + f" → {short(str(finding.outcome), 40)}" * (len(outcomes) > 1),
-            "value": finding.value,
-            "overall": finding.baseline,
-            "low": finding.interval[0],
-            "high": finding.interval[1],
-            "side": "above overall" if finding.value > finding.baseline else "below overall",
-        }
-        for rank, finding in enumerate(result, 1)
-    ]
-    first = result[0]
-    title = (
-        f"Mean {first.outcome.column.name}"
-        if first.hits is None
-        else f"Rows where {first.outcome}"
-        if len(outcomes) == 1
-        else "Rate"
-    )
-    rows = alt.Chart(alt.Data(values=records)).encode(
-        y=alt.Y("rule:N", sort=None, title=None, axis=alt.Axis(labelLimit=600))
-    )
-    colour = alt.Color(
-        "side:N",
-        title=None,
-        scale=alt.Scale(domain=["above overall", "below overall"], range=[RAISES, LOWERS]),
-    )
-    bars = rows.mark_bar().encode(
-        x=alt.X("value:Q", title=title, axis=alt.Axis(format="," if first.hits is None else "%")),
-        color=colour,
-    )
-    intervals = rows.mark_rule(color=INK).encode(x="low:Q", x2="high:Q")
-    return bars + intervals + rows.mark_tick(color=INK, thickness=2).encode(x="overall:Q")
-
-
-@plot.register
-def _plot_profile(result: Profile) -> Any:
-    drawn = [summary for summary in result.columns if summary.histogram or summary.commonest]
-    return alt.concat(*map(_panel, drawn[:_MOST_PANELS]), columns=4)
-
-
-def _panel(summary: Summary) -> Any:
-    if bars := summary.histogram:
-        counts = [
-            (f"from {figure(edge, 6)}", count) for edge, count in zip(bars.edges, bars.counts, strict=False)
-        ]
-        counts = [
-            *[("far below", bars.below)] * bool(bars.below),
-            *counts,
-            *[("far above", bars.above)] * bool(bars.above),
-        ]
-    else:
-        counts = [(short(spell(value), 30), count) for value, count in summary.commonest]
-    chart = alt.Chart(
-        alt.Data(values=[{"value": value, "rows": rows} for value, rows in counts]),
-        title=short(summary.column.name, 30),
-    )
-    x = alt.X("value:N", sort=None, title=None, axis=alt.Axis(labelAngle=-40, labelOverlap=bool(bars)))
-    return chart.mark_bar(color=LOWERS).encode(x=x, y="rows:Q").properties(width=180, height=100)
-
-
-@plot.register
-def _plot_segmentation(result: Segmentation, kind: str | None = None) -> Any:
-    return proximity.pick(proximity.segmentation_charts(result), kind)
-
-
-@plot.register
-def _plot_unusual(result: Unusual, kind: str | None = None) -> Any:
-    return proximity.pick(proximity.unusual_charts(result), kind)
-
-
-@plot.register
-def _plot_silhouette(result: Silhouette) -> Any:
-    return proximity_charts.silhouette_chart(result)
-
-
-@plot.register
-def _plot_model(result: TableEstimator, kind: str | None = None) -> Any:
-    if not hasattr(result, "columns_"):
+    It shows in a notebook, and `.save("name.png")` writes it.
+    """
+    if hasattr(result, "fit") and not any(name.endswith("_") for name in vars(result)):
         raise AssayError(f"this {type(result).__name__} has nothing to draw. Call fit first.")
-    return proximity.pick(proximity.model_charts(result), kind)
+    if not (charts := charts_of(result)):
+        raise AssayError(
+            f"assay.plot draws assay's own results, and has no chart for a {type(result).__name__}."
+        )
+    return pick(charts, kind)
+
+
+def charts_of(result: object) -> Charts:
+    """The charts that a result offers, by kind; the most telling is first."""
+    own = (kind.__name__ for kind in type(result).__mro__ if kind.__module__.startswith("assay."))
+    if not (drawer := next((_DRAWERS[name] for name in own if name in _DRAWERS), None)):
+        return {}
+    module, _, name = drawer.partition(":")
+    draw = getattr(import_module(f"assay.report.{module}"), name)
+    return draw(result) if name.endswith("_charts") else {name.removesuffix("_chart"): lambda: draw(result)}
+
+
+def pick(charts: Charts, kind: str | None) -> Any:
+    """The chart of one kind; by default, the first."""
+    return charts[check_choice("chart", kind or next(iter(charts)), charts)]()

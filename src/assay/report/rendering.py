@@ -1,5 +1,7 @@
 """The template environment. Every value is escaped, so users' text stays text."""
 
+import base64
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
@@ -13,6 +15,19 @@ from assay.conditions.condition import spell
 def render(template: str, **values: Any) -> str:
     """A page from `templates`."""
     return _environment().get_template(template).render(**values)
+
+
+def images(charts: Mapping[str, Callable[[], Any]]) -> dict[str, str]:
+    """Each chart as the address of an image, in which no text can act as markup."""
+    import vl_convert
+
+    drawn = {
+        kind: vl_convert.vegalite_to_svg(chart().to_dict(validate=False)) for kind, chart in charts.items()
+    }
+    return {
+        kind: "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+        for kind, svg in drawn.items()
+    }
 
 
 @cache

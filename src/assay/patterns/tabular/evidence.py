@@ -1,7 +1,6 @@
 """The counts, effect and interval behind a finding, taken from every row."""
 
 import math
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -12,6 +11,7 @@ from assay.data.matrix import Matrix
 from assay.measures.significance import Z_95, wilson_interval
 from assay.quality.profile import Profile
 from assay.quality.target import Target
+from assay.splits.levels import Level, Statistic, mean_and_error
 from assay.splits.tally import Tally
 
 
@@ -44,8 +44,6 @@ def amount_finding(
 
     The level is the mean, or the median where extreme values hide a shift in the mean.
     """
-    from scipy.special import stdtrit
-
     met, tally = rule.mask(matrix), target.tally
     inside = Tally.of(target.values[met])
     counts = np.zeros(len(tally), np.int64)
@@ -55,30 +53,30 @@ def amount_finding(
     shift = sign * _welch(scaled, counts, outside)
     if shift < least and sign * _welch(tally.running - tally.counts / 2, counts, outside) < least:
         return None
-    found = partial(Finding, "driver", rule, target.outcome(None), inside.rows, None, p_adjusted=p_adjusted)
-    middle, usual = inside.quantile(0.5), tally.quantile(0.5)
-    if shift < Z_95 and sign * (middle - usual) > 0:
-        reach = min(0.5, Z_95 / 2 / math.sqrt(inside.rows))
-        return found(
-            middle, usual, (inside.quantile(0.5 - reach), inside.quantile(0.5 + reach)), statistic="median"
-        )
-    mean, error = _mean_and_error(scaled, counts)
-    reach = float(stdtrit(inside.rows - 1, 0.975)) * error
-    baseline = _mean_and_error(scaled, tally.counts)[0] * scale
-    interval = ((mean - reach) * scale, (mean + reach) * scale)
-    return found(mean * scale, baseline, interval, statistic="mean") if shift >= Z_95 else None
+    by_median = shift < Z_95 and sign * (inside.quantile(0.5) - tally.quantile(0.5)) > 0
+    if shift < Z_95 and not by_median:
+        return None
+    statistic: Statistic = "median" if by_median else "mean"
+    level, usual = (Level.of_amounts(one, statistic) for one in (inside, tally))
+    outcome = target.outcome(None)
+    return Finding(
+        "driver",
+        rule,
+        outcome,
+        level.rows,
+        None,
+        level.value,
+        usual.value,
+        level.interval,
+        p_adjusted,
+        statistic,
+    )
 
 
 def _welch(values: Floats, inside: Ints, outside: Ints) -> float:
     """Welch's statistic for two groups, each given by how often it holds each value."""
     (mean, error), (other_mean, other_error) = (
-        _mean_and_error(values, inside),
-        _mean_and_error(values, outside),
+        mean_and_error(values, inside),
+        mean_and_error(values, outside),
     )
     return (mean - other_mean) / (math.hypot(error, other_error) or 1e-300)
-
-
-def _mean_and_error(values: Floats, counts: Ints) -> tuple[float, float]:
-    rows = int(counts.sum())
-    mean = float((values * counts).sum()) / rows
-    return mean, math.sqrt(float(((values - mean) ** 2 * counts).sum()) / max(rows - 1, 1) / rows)

@@ -1,0 +1,40 @@
+"""`assay apply`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from assay.cli.loading import read_table
+from assay.cli.options import Files, Reading, reads_tables
+from assay.cli.outputs import beside
+from assay.cli.passing import RowsOutput, deliver_rows, stored_path
+from assay.cli.terminal import notes
+
+
+@reads_tables
+def apply(
+    model: Annotated[
+        Path, Argument(metavar="MODEL", help="A saved model, a run's folder, or a recipe (.toml).")
+    ],
+    files: Files,
+    output: RowsOutput = None,
+    positive: Annotated[
+        str | None, Option(metavar="CLASS", help="Also give every row's probability of this class.")
+    ] = None,
+    *,
+    reading: Reading,
+) -> None:
+    """Use a saved model or recipe on new rows."""
+    from assay.discover.predictions import predictions
+    from assay.io.write import refuse_overwriting, table_writer
+    from assay.store import load
+
+    if output:
+        table_writer(output)
+    fitted = load(model := stored_path(model, "model.assay"))
+    table = read_table(files, reading, keep_cells=True)
+    refuse_overwriting([output] if output else [], [model, *table.paths])
+    added, changes = predictions(fitted, table, positive, reading["n_jobs"])
+    notes([*table.changes, *changes], table.problems)
+    deliver_rows(beside(table.with_unread_cells(), added), output)

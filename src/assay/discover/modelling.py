@@ -1,0 +1,161 @@
+"""The models of a run: the best that assay has, and a small tree that a person can read."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from assay._runtime.arrays import Floats
+from assay._runtime.errors import AssayError
+from assay._runtime.words import counted, quoted
+from assay.data.notes import Change
+from assay.discover.examples import Examples
+from assay.discover.questions import Question, find_questions
+from assay.evaluate.comparison import p_of_gap
+from assay.evaluate.held_out import HeldOut, Truth
+from assay.evaluate.trial import Trial
+from assay.evaluate.validation import Validation, run_trial
+from assay.predict.blend import Blend
+from assay.predict.tree import DecisionTree, RegressionTree
+from assay.quality.profile import Profile
+from assay.quality.target import Target
+from assay.splits.folds import Fold
+
+# Budgets count cells, never time, so that results do not depend on the machine.
+_USUAL_CELLS, _MOST_CELLS, _USUAL_ROWS = 2_000_000, 20_000_000, 20_000
+_FEWEST_ROWS, _FEWEST_RARE, _LEAVES = 20, 5, 8
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """A fitted model and its validation."""
+
+    name: str
+    model: Any
+    validation: Validation
+
+    def to_dict(self) -> dict[str, Any]:
+        """The form that findings.json holds."""
+        return {"name": self.name, **self.validation.to_dict(), "text": str(self.model)}
+
+
+@dataclass(frozen=True, eq=False)
+class Models:
+    """Both models were scored on the same folds of `rows` rows. `best` may be `readable` itself."""
+
+    best: Scored
+    readable: Scored
+    rows: int
+    questions: list[Question]
+    changes: tuple[Change, ...]
+
+    @property
+    def useful(self) -> bool:
+        """Whether the best model clearly beats guessing."""
+        return self.best.validation.headline.beats_baseline
+
+    @property
+    def answer(self) -> str:
+        """How well the target can be predicted, in a sentence."""
+        score, target = self.best.validation.headline, self.best.model.target_name_
+        figures = f"{score.title} {score.value:.2f} on unseen rows, where guessing gives {score.baseline:.2f}"
+        if not self.useful:
+            return f"No model predicts {target} clearly better than guessing: {figures}."
+        return f"The best model predicts {target} with {figures}."
+
+    @property
+    def cost(self) -> str:
+        """What readability costs, in a sentence."""
+        best, tree = self.best.validation.headline, self.readable.validation.headline
+        subject = f"A tree of {counted(self.readable.model.get_n_leaves(), 'rule')}"
+        if self.best is self.readable:
+            return f"{subject} scores as well as any larger model, so readability costs nothing."
+        noise = "" if p_of_gap(best, tree) < 0.05 else ", which is within noise"
+        gap = best.value - tree.value
+        cost = f"{gap:.3f}" if gap < 0.01 else f"{gap:.2f}"
+        return f"{subject} scores {tree.value:.2f}, so readability costs {cost}{noise}."
+
+    def to_dict(self) -> dict[str, Any]:
+        """The form that findings.json holds."""
+        rules = self.readable.model.rules_.to_polars().to_dicts()
+        readable = {**self.readable.to_dict(), "rules": rules, "cost": self.cost}
+        return {**self.best.to_dict(), "answer": self.answer, "learned_from": self.rows, "readable": readable}
+
+
+def find_models(profile: Profile, target: Target, strongest: list[str], seed: int) -> Models:
+    """Fit and score both models on the columns `strongest`, in order of their link with the target."""
+    classes = bool(target.classes and Target.of(profile, target.column.name).classes)
+    columns = sorted(strongest, key=profile.matrix.positions.__getitem__)
+    width = len(columns) * math.sqrt(len(target.tally) if classes and len(target.tally) > 2 else 1)
+    most_rows = int(min(max(_USUAL_CELLS / width, _USUAL_ROWS), _MOST_CELLS / width))
+    examples = Examples.of(profile, target, columns, classes=classes, most_rows=most_rows, seed=seed)
+    _check(examples)
+    blended = partial(_blended, seed=seed, n_jobs=profile.n_jobs)
+    blend, trial = blended(examples)
+    tree = _small_tree(examples, profile.n_jobs)
+    validation = run_trial(tree, trial, profile.n_jobs)
+    readable = Scored("tree", examples.marked(tree.fit(examples.matrix, examples.labels)), validation)
+    questions = find_questions(
+        examples,
+        blend.validation,
+        strongest,
+        lambda rows: _outcome(examples.truth, blend.model.first_fold_answers(rows)),
+        lambda fewer: blended(fewer)[0].validation,
+    )
+    best = readable if validation.score >= blend.validation.score else blend
+    return Models(best, readable, len(examples.rows), questions, examples.changes)
+
+
+def _check(examples: Examples) -> None:
+    values = examples.truth.values
+    others = len(values) - int(np.unique(values, return_counts=True)[1].max())
+    if len(values) < _FEWEST_ROWS or others < _FEWEST_RARE:
+        raise AssayError(
+            f"it takes {_FEWEST_ROWS} rows to score one, {_FEWEST_RARE} of them without the commonest "
+            f"{quoted(examples.name)}, and there are {len(values):,} and {others:,}."
+        )
+
+
+def _blended(examples: Examples, seed: int, n_jobs: int | None) -> tuple[Scored, Trial]:
+    """The blend, scored by its own folds, and the trial that puts another model on the same ones."""
+    blend, truth = Blend(task=examples.task, random_state=seed, n_jobs=n_jobs), examples.truth
+    folds, answers = blend.cross_fit(examples.matrix, examples.labels, truth.units)
+    by_fold = np.split(answers, np.cumsum([len(fold.test) for fold in folds])[:-1])
+    held = HeldOut.of(truth, folds, [_outcome(truth, part) for part in by_fold])
+    trial = Trial(examples.matrix, truth, folds, _method(folds, truth))
+    return Scored("blend", examples.marked(blend), Validation(held, trial.method)), trial
+
+
+def _method(folds: list[Fold], truth: Truth) -> str:
+    whole = sum(len(fold.test) for fold in folds) == len(truth.values)
+    grouped = ", with each group kept together" * bool(truth.units.max() + 1 < len(truth.units))
+    return f"{len(folds)}{'' if whole else ' of 5'} stratified folds{grouped}"
+
+
+def _outcome(truth: Truth, answers: Floats) -> tuple[Floats, Floats | None]:
+    if truth.classes is None:
+        return answers, None
+    return answers.argmax(axis=1).astype(np.float64), None if truth.positive is None else answers[
+        :, truth.positive
+    ]
+
+
+def _small_tree(examples: Examples, n_jobs: int | None) -> Any:
+    """A tree of a few leaves. For two classes it ranks rows, so a split need not change the class."""
+    classes, smallest = examples.truth.classes, max(2, len(examples.rows) // 100)
+    if classes is None:
+        return RegressionTree(max_leaf_nodes=_LEAVES, min_samples_leaf=max(5, smallest), n_jobs=n_jobs)
+    if len(classes) > 2:
+        return DecisionTree("entropy", max_leaf_nodes=max(_LEAVES, min(2 * len(classes), 30)), n_jobs=n_jobs)
+    # A split must gain about what a significant one would: ten in the units of chi-square.
+    least = 10 / (2 * math.log(2) * len(examples.rows))
+    return DecisionTree(
+        "entropy",
+        max_leaf_nodes=_LEAVES,
+        min_samples_leaf=max(2, smallest // 2),
+        min_impurity_decrease=least,
+        pruning=None,
+        n_jobs=n_jobs,
+    )

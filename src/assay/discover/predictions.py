@@ -1,0 +1,65 @@
+"""The columns that a saved model adds to new rows."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from assay._runtime.errors import AssayError
+from assay.conditions.condition import spell
+from assay.data.notes import Change
+from assay.data.table import Table
+from assay.evaluate.held_out import positive_class
+from assay.io.later import Later
+
+
+def predictions(
+    model: Any, table: Table, positive: object, n_jobs: int | None
+) -> tuple[pl.DataFrame, list[Change]]:
+    """Each row's `prediction`, with its `probability` and `reason` where the model has them.
+
+    A class of interest also gets a column of its own probability, to rank the rows by.
+    """
+    if not hasattr(model, "predict"):
+        raise AssayError(
+            f"a {type(model).__name__} makes no predictions. In Python, use what assay.load gives."
+        )
+    if table.frame.is_empty():
+        raise AssayError(f"{table.source} has column names but no rows.")
+    rows, changes = inputs_for(model, table, n_jobs)
+    added = (
+        _classes(model, rows, positive) if hasattr(model, "predict_proba") else [_plain(model.predict(rows))]
+    )
+    if positive is not None and len(added) == 1:
+        raise AssayError("--positive names a class, and this model gives no probabilities of classes.")
+    reasons = [model.reasons(rows)] if hasattr(model, "rules_") else []
+    return pl.DataFrame([*added, *reasons]), changes
+
+
+def inputs_for(model: Any, table: Table, n_jobs: int | None) -> tuple[Any, list[Change]]:
+    """The table as a model takes it. Its columns match by name, in any order."""
+    if hasattr(model, "columns_"):
+        later = Later.of(table, model.columns_, n_jobs)
+        return later.matrix, later.changes
+    if not hasattr(model, "feature_names_in_"):
+        raise AssayError("this model is not fitted, or was fitted on columns with no names to match.")
+    return pl.DataFrame({name: table.frame[table.name_of(name)] for name in model.feature_names_in_}), []
+
+
+def _classes(model: Any, rows: Any, positive: object) -> list[pl.Series]:
+    chances, classes = model.predict_proba(rows), model.classes_
+    # A rule's class is fixed, whatever its probabilities; any other of our models names the likeliest.
+    likeliest = hasattr(model, "columns_") and not hasattr(model, "rules_")
+    chosen = chances.argmax(axis=1) if likeliest else np.searchsorted(classes, model.predict(rows))
+    added = [
+        _plain(classes).gather(chosen),
+        pl.Series("probability", chances[np.arange(len(chosen)), chosen]),
+    ]
+    wanted = getattr(model, "positive_", None) if positive is None else positive
+    if wanted is not None and (position := positive_class(classes, np.empty(0), wanted)) is not None:
+        added.append(pl.Series(f"probability_{spell(classes.tolist()[position])}", chances[:, position]))
+    return added
+
+
+def _plain(values: Any) -> pl.Series:
+    return pl.Series("prediction", values.tolist() if values.dtype == object else values)

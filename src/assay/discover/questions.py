@@ -1,0 +1,80 @@
+"""Columns that carry so much of a score that someone should confirm they are known in time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from assay._runtime.arrays import Floats
+from assay._runtime.words import quoted
+from assay.data import Matrix
+from assay.data.notes import option
+from assay.discover.examples import Examples
+from assay.evaluate.comparison import p_of_gap
+from assay.evaluate.scores import values_of
+from assay.evaluate.validation import Validation
+
+_CANDIDATES, _ROWS = 3, 2000
+# Without a questioned column the score falls by this much, and by this share of its lead on guessing.
+_LEAST_FALL, _LEAST_SHARE = 0.05, 0.2
+
+Predictor = Callable[[Matrix], tuple[Floats, Floats | None]]
+
+
+@dataclass(frozen=True)
+class Question:
+    """A column to ask about, and the model's score with it and without."""
+
+    column: str
+    text: str
+    score_with: float
+    score_without: float
+
+
+def find_questions(
+    examples: Examples,
+    validation: Validation,
+    strongest: list[str],
+    first_fold: Predictor,
+    validate: Callable[[Examples], Validation],
+) -> list[Question]:
+    """Ask about each of the `strongest` columns that the score cannot do without.
+
+    Shuffling a column among unseen rows costs a model more than learning without it does, and takes no
+    refit. So only a column whose shuffling costs enough is refitted without.
+    """
+    whole = validation.headline
+    if len(examples.matrix.columns) < 2 or not whole.beats_baseline:
+        return []
+    least = max(_LEAST_FALL, _LEAST_SHARE * (whole.value - whole.baseline))
+    falls = _shuffled_falls(examples, validation, strongest[:_CANDIDATES], first_fold)
+    questions = []
+    for column in (name for name, fall in falls.items() if fall >= least):
+        rest = validate(examples.without(column)).headline
+        if whole.value - rest.value >= least and p_of_gap(whole, rest) < 0.05:
+            text = (
+                f"Is {quoted(column)} known before {quoted(examples.name)} is? The model's {whole.title} is "
+                f"{whole.value:.2f} with it and {rest.value:.2f} without. If it is not, leave it out with "
+                f"{option('--ignore', column)}."
+            )
+            questions.append(Question(column, text, whole.value, rest.value))
+    return sorted(questions, key=lambda question: question.score_without)
+
+
+def _shuffled_falls(
+    examples: Examples, validation: Validation, columns: list[str], first_fold: Predictor
+) -> dict[str, float]:
+    held, generator = validation.held_out, np.random.default_rng(0)
+    places = generator.permutation(np.flatnonzero(held.folds == 0))[:_ROWS]
+    unseen = examples.matrix.take(held.rows[places])
+    sample = held.take(places)
+
+    def score(column: str | None) -> float:
+        values = unseen.values.copy()
+        if column is not None:
+            generator.shuffle(values[unseen.positions[column]])
+        predicted, ranking = first_fold(Matrix(unseen.columns, values))
+        return values_of(replace(sample, predicted=predicted, ranking=ranking)).get(validation.metric, 0.0)
+
+    intact = score(None)
+    return {column: intact - score(column) for column in columns}
