@@ -85,7 +85,7 @@ def _reading(
         markers.setdefault(name or None, []).append(cell)
     return {
         "where": where,
-        "columns": [name for names in columns or () for name in _split(names)],
+        "columns": [name for names in columns or () for name in split_list(names)],
         "query": query,
         "sheet": sheet,
         "header_row": header_row,
@@ -94,7 +94,7 @@ def _reading(
         "encoding": encoding,
         "kinds": {name: value.lower() for name, value in assignments("--kind", "zip=nominal", kind).items()},
         "order": {
-            name: _split(levels)
+            name: split_list(levels)
             for name, levels in assignments("--order", "size=low,medium,high", order).items()
         },
         "missing": markers,
@@ -130,7 +130,7 @@ def assignments(flag: str, example: str, given: list[str] | None) -> dict[str, s
     return {name: value for name, _, value in (splitter(text, "=") for text in given or ())}
 
 
-def _split(names: str) -> list[str]:
+def split_list(names: str) -> list[str]:
     """A comma-separated list, in which double quotes protect a comma."""
     import csv
 

@@ -61,7 +61,7 @@ def load_table(source: Any, options: ReadOptions | None = None, *, keep_cells: b
     options = options or ReadOptions()
     hints = options.hints()
     if locations := _locations(source):
-        raw = _open(locations, options)
+        raw = open_raw(locations, options)
     else:
         source = with_named_index(source)
         raw = Raw(to_frame(source), "the table")
@@ -84,7 +84,8 @@ def _locations(source: Any) -> list[Location]:
     return list(several) if all(isinstance(one, str | os.PathLike) for one in several) else []
 
 
-def _open(locations: list[Location], options: ReadOptions) -> Raw:
+def open_raw(locations: list[Location], options: ReadOptions) -> Raw:
+    """The unparsed columns of one file, a stack of files, or a query's result."""
     if any(map(sources.is_database, locations)):
         if len(locations) > 1:
             raise AssayError("a database is read alone. Join its tables in --query.")

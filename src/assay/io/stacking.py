@@ -20,7 +20,7 @@ def stack(raws: list[Raw], parse: Callable[[Raw], Table]) -> Raw:
     A column that the files type differently, such as dates that one alone leaves ambiguous, is stacked
     as raw text instead, to be decided on all its cells.
     """
-    raws = _with_common_names(raws)
+    raws = with_common_names(raws)
     tables = [parse(raw) for raw in raws]
     names = list(dict.fromkeys(name for raw in raws for name in raw.frame.columns))
     undecided = {name for name in names if not _agree(name, raws, tables)}
@@ -54,16 +54,21 @@ def stack(raws: list[Raw], parse: Callable[[Raw], Table]) -> Raw:
             for problem in table.problems
             if undecided.isdisjoint(problem.columns) and problem.kind != "ambiguous"
         ]
-        if absent := tuple(name for name in names if name not in table.frame.columns):
-            text = f"{table.source} has no {listed(map(quoted, absent))}; its rows are missing there."
-            result.problems.append(
-                Problem("absent_columns", absent, text, "Check that the files use the same names.")
-            )
+        result.problems += absences(names, table.frame, table.source)
         above += table.frame.height
     return result
 
 
-def _with_common_names(raws: list[Raw]) -> list[Raw]:
+def absences(names: list[str], frame: pl.DataFrame, source: str) -> list[Problem]:
+    """The problem of a file that lacks some of the stacked columns, if it does."""
+    absent = tuple(name for name in names if name not in frame.columns)
+    text = f"{source} has no {listed(map(quoted, absent))}; its rows are missing there."
+    return [Problem("absent_columns", absent, text, "Check that the files use the same names.")] * bool(
+        absent
+    )
+
+
+def with_common_names(raws: list[Raw]) -> list[Raw]:
     """The files with names that differ only in case spelled as in the first file that has them."""
     spelled: dict[str, str] = {}
     result = []

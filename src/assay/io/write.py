@@ -22,12 +22,17 @@ _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_575, 16_384, 32_767
 
 def write(table: Any, path: Location) -> None:
     """Write a table as CSV, TSV, Parquet, Arrow, Excel, JSON Lines or ARFF, by the path's ending."""
-    writer = table_writer(path)
+    table_writer(path)
     frame = to_frame(with_named_index(table))
     with whole_file(path) as scratch:
-        writer(frame, scratch)
-        if str(path).lower().endswith(".gz"):
-            scratch.write_bytes(gzip.compress(scratch.read_bytes(), compresslevel=6))
+        write_into(frame, scratch, path)
+
+
+def write_into(frame: pl.DataFrame, scratch: Path, path: Location) -> None:
+    """Write a frame to the scratch file that is to become `path`."""
+    table_writer(path)(frame, scratch)
+    if str(path).lower().endswith(".gz"):
+        scratch.write_bytes(gzip.compress(scratch.read_bytes(), compresslevel=6))
 
 
 def table_writer(path: Location) -> Callable[[pl.DataFrame, Path], None]:

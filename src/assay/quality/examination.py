@@ -32,6 +32,8 @@ class Examination:
         self.column, self.values, self._row_numbers = column, out, row_numbers
         self.changes: list[Change] = []
         self.problems: list[Problem] = []
+        # A problem lists only its first rows; these are all of them, by position.
+        self.flagged: list[tuple[str, Ints]] = []
         self._name = quoted(column.name)
         out[:] = column.encode(cells)
         if not (column.categorical or column.continuous):
@@ -179,6 +181,7 @@ class Examination:
 
     def _report(self, kind: str, text: str, remedy: str, rows: Mask) -> None:
         self.problems.append(Problem(kind, (self.column.name,), text, remedy).at(self._row_numbers[rows]))
+        self.flagged.append((kind, np.flatnonzero(rows)))
 
 
 def _pairs(variants: dict[str, str], most: int = 4) -> str:

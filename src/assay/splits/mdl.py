@@ -7,6 +7,7 @@ import numpy as np
 
 from assay._runtime.arrays import Floats, Ints, Mask
 from assay.measures.cut_length import cut_cost, running_bits
+from assay.splits.edges import midpoints
 
 # Sums of many logarithms differ in their last digits, which must not decide between equal cuts.
 _TIE = 1e-11
@@ -61,12 +62,6 @@ def mdl_trials(values: Floats, classes: Floats, weights: Floats | None = None) -
             waiting.append((right, _bits_below(right), above[at + 1 :]))
             waiting.append((left, below[: at + 1], _bits_above(left)))
     return trials
-
-
-def midpoints(low: Floats, high: Floats) -> Floats:
-    """The cuts between pairs of values: above `low` and at most `high`, even for adjacent floats."""
-    middle = low / 2 + high / 2
-    return np.where(middle > low, middle, high)
 
 
 def _sorted_rows(values: Floats, classes: Floats, weights: Floats | None) -> tuple[Floats, Ints, Floats]:

@@ -1,0 +1,95 @@
+"""The base of the transformers that hand back a table, with some of its columns changed."""
+
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from sklearn.base import TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from assay._estimator.table import TableEstimator
+from assay._runtime.errors import AssayError
+from assay.data.frames import to_frame
+from assay.data.matching import with_names
+from assay.data.names import unpatterned
+
+
+class TableTransformer(TransformerMixin, TableEstimator, auto_wrap_output_keys=None):  # type: ignore[misc,call-arg]
+    """Gives a Polars frame. `fit` starts with `_frame` and sets `names_out_`; `transform`, `_later_frame`."""
+
+    names_out_: tuple[str, ...]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        """The names of the columns that `transform` gives."""
+        check_is_fitted(self)
+        names = [column.name for column in self.columns_]
+        given = names if input_features is None else list(map(str, input_features))
+        if len(given) != len(names):
+            raise AssayError(f"input_features should have length equal to {len(names)}, not {len(given)}.")
+        if hasattr(self, "feature_names_in_") and given != names:
+            raise AssayError("input_features is not equal to feature_names_in_.")
+        renamed = dict(zip(names, given, strict=True))
+        return np.array([renamed.get(name, name) for name in self.names_out_], object)
+
+    def set_output(self, *, transform: str | None = None) -> Any:
+        """Give pandas frames if `transform` is "pandas", and Polars frames otherwise."""
+        if transform is not None:
+            # scikit-learn's `clone` copies the attribute of this name.
+            self._sklearn_output_config = {"transform": transform}
+        return self
+
+    def _frame(self, X: Any) -> pl.DataFrame:
+        """The table to fit on. A Polars frame keeps every column's type."""
+        checked = self._checked(X)
+        return _as_frame(X, checked)
+
+    def _later_frame(self, X: Any) -> pl.DataFrame:
+        """Later rows, with the fitted columns first, in their order and under their names."""
+        check_is_fitted(self)
+        names = [column.name for column in self.columns_]
+        if isinstance(X, pl.DataFrame) and (hasattr(self, "feature_names_in_") or X.columns == names):
+            return _matched(_as_frame(X, X), names)
+        table = self._later(X)
+        frame = _as_frame(table, table)
+        if isinstance(table, np.ndarray):
+            frame.columns = names
+        return _matched(frame, names)
+
+    def _output(self, frame: pl.DataFrame, X: Any) -> Any:
+        """`frame` as `set_output` asked for it."""
+        if getattr(self, "_sklearn_output_config", {}).get("transform") != "pandas":
+            return frame
+        pandas = import_module("pandas")
+        index = X.index if isinstance(X, pandas.DataFrame) and len(X) == frame.height else None
+        # Going through NumPy keeps PyArrow out of the dependencies.
+        return pandas.DataFrame({values.name: _for_pandas(values, pandas) for values in frame}, index)
+
+
+def _as_frame(given: Any, checked: Any) -> pl.DataFrame:
+    if isinstance(given, pl.DataFrame | pl.LazyFrame):
+        frame = given.collect() if isinstance(given, pl.LazyFrame) else given
+        return pl.DataFrame([values.alias(unpatterned(values.name)) for values in frame])
+    if isinstance(checked, np.ndarray) and checked.dtype.kind == "f":
+        checked = checked.astype(np.float64, copy=False)
+    return to_frame(checked)
+
+
+def _matched(frame: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+    frame = with_names(frame, names)
+    rank = {name: position for position, name in enumerate(names)}
+    return pl.DataFrame(sorted(frame, key=lambda values: rank.get(values.name, len(rank))))
+
+
+def _for_pandas(values: pl.Series, pandas: Any) -> Any:
+    if isinstance(values.dtype, pl.Enum):
+        return pandas.Categorical(values.to_list(), values.dtype.categories.to_list(), ordered=True)
+    if values.dtype.is_integer() and values.has_nulls():
+        return pandas.array(values.to_list(), "Int64")
+    return values.to_numpy()

@@ -1,0 +1,116 @@
+"""Reading cells by a parsing that is already settled, and noticing each cell that does not fit it."""
+
+import warnings
+from dataclasses import replace
+
+import polars as pl
+
+from assay._runtime.errors import AssayWarning
+from assay._runtime.words import counted, listed, quoted
+from assay.data import Column, Kind, markers
+from assay.data.numbers import may_be_codes
+from assay.data.parsing import Parsing, as_text, finite
+
+# These can be read in one way only, so they are accepted whatever the first file used.
+_ISO = {
+    "date": ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f"),
+    "datetime": ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M", "%Y-%m-%d"),
+    "time": ("%H:%M:%S%.f", "%H:%M"),
+}
+
+
+def parse(cells: pl.Series, parsing: Parsing, kind: Kind) -> pl.Series:
+    """The values of `cells`. Codes that were whole numbers stay text, should numbers no longer hold them."""
+    if parsing.storage == "string":
+        return cells if isinstance(cells.dtype, pl.Enum) else parsing.apply(cells)
+    values = _numbers(cells, parsing) if parsing.storage in ("integer", "float") else _others(cells, parsing)
+    is_code = parsing.storage == "integer" and kind in (Kind.IDENTIFIER, Kind.NOMINAL)
+    if is_code and cells.dtype == pl.String:
+        text = replace(parsing, storage="string").apply(cells)
+        if values.dtype.is_float() or may_be_codes(text) or unreadable(cells, values, parsing).any():
+            return text
+    return values
+
+
+def parse_loudly(cells: pl.Series, column: Column, *, warn: bool) -> pl.Series:
+    """`parse`, with a warning that names the cells that it made missing."""
+    values = parse(cells, column.parsing, column.kind)
+    if warn:
+        warn_lost(cells, unreadable(cells, values, column.parsing), "could not be read")
+    return values
+
+
+def unreadable(cells: pl.Series, values: pl.Series, parsing: Parsing) -> pl.Series:
+    """Which cells became missing without being a way to write that."""
+    lost = values.is_null() & cells.is_not_null()
+    if not lost.any():
+        return lost
+    text = as_text(cells.filter(lost)).str.strip_chars()
+    return lost.scatter(lost.arg_true(), ~(text.is_in(["", *parsing.markers]) | markers.among_values(text)))
+
+
+def warn_lost(cells: pl.Series, lost: pl.Series, why: str) -> None:
+    """Warn that some cells became missing, if any did."""
+    if count := int(lost.sum()):
+        examples = listed(
+            (quoted(cell, 30) for cell in cells.filter(lost).unique(maintain_order=True)[:6]), 5
+        )
+        rows = listed([*(lost.arg_true()[:5] + 1), *([f"{count - 5:,} more"] if count > 5 else [])])
+        warnings.warn(
+            f"In {quoted(cells.name)}, {counted(count, 'cell')} {why} and became missing: {examples}. "
+            f"Row{'s' * (count > 1)} {rows}.",
+            AssayWarning,
+            stacklevel=2,
+        )
+
+
+def put(values: pl.Series, others: pl.Series, where: pl.Series) -> pl.Series:
+    """`values` with `others` in the rows `where`, in a type that holds both. `others` may be one value."""
+    if not where.any():
+        return values
+    if isinstance(values.dtype, pl.Enum):
+        return in_order(put(as_text(values), others, where), values.dtype.categories.to_list())
+    if values.dtype == pl.String:
+        others = as_text(others)
+    if values.dtype.is_integer() and others.dtype.is_float():
+        whole = others.cast(values.dtype, strict=False)
+        others = whole if whole.cast(pl.Float64).equals(others) else others
+    return pl.select(pl.when(where).then(others).otherwise(values).alias(values.name)).to_series()
+
+
+def in_order(labels: pl.Series, levels: list[str]) -> pl.Series:
+    """Labels as an enum of `levels`, which any other labels follow."""
+    others = sorted(set(labels.drop_nulls().unique()) - set(levels))
+    return labels.cast(pl.Enum([*dict.fromkeys(levels), *others]))
+
+
+def _numbers(cells: pl.Series, parsing: Parsing) -> pl.Series:
+    if cells.dtype != pl.String:
+        return parsing.apply(cells)
+    if parsing.decimal != "." and parsing.storage == "float":
+        return _by_distinct(cells, parsing)
+    # Most cells are written as a program writes them, and need no pattern.
+    plain = finite(cells.cast(pl.Int64 if parsing.storage == "integer" else pl.Float64, strict=False))
+    if (rest := (plain.is_null() & cells.is_not_null()).arg_true()).is_empty():
+        return plain
+    others = _by_distinct(cells.gather(rest), parsing)
+    return plain.cast(others.dtype).scatter(rest, others)
+
+
+def _others(cells: pl.Series, parsing: Parsing) -> pl.Series:
+    # Days are read with their times, in case a later file has some.
+    wide = replace(parsing, storage="datetime") if parsing.storage == "date" else parsing
+    values = _by_distinct(cells, wide)
+    if parsing.storage in _ISO and (rest := values.is_null() & cells.is_not_null()).any():
+        standard = _by_distinct(cells.filter(rest), replace(wide, formats=_ISO[parsing.storage]))
+        values = values.scatter(rest.arg_true(), standard)
+    are_days = parsing.storage == "date" and (values == values.dt.truncate("1d")).all()
+    return values.cast(pl.Date) if are_days else values
+
+
+def _by_distinct(cells: pl.Series, parsing: Parsing) -> pl.Series:
+    if cells.dtype != pl.String or not cells.count():
+        return parsing.apply(cells)
+    distinct = cells.drop_nulls().unique()
+    values = parsing.apply(distinct)
+    return cells.replace_strict(distinct, values, default=None, return_dtype=values.dtype)

@@ -1,0 +1,146 @@
+"""The rows that a step learns from, with the kind of each column."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from assay._runtime.arrays import Floats
+from assay._runtime.errors import AssayError
+from assay._runtime.words import quoted
+from assay.data import Column, Kind, Schema
+from assay.data.frames import declared_order, to_frame
+from assay.data.hints import Hints
+from assay.data.inference import infer
+from assay.data.kinds import ASKED, levels_of
+from assay.data.names import resolve, suggests_identifier, suggests_numbering
+from assay.data.parsing import Parsing, storage_of
+from assay.prepare.cells import parse_loudly
+
+LABELS = (Kind.NOMINAL, Kind.ORDINAL, Kind.BINARY)
+_MOST_CLASSES = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """`target` has a value for each row. A column of its name is not prepared unasked, nor learned from."""
+
+    frame: pl.DataFrame
+    columns: Mapping[str, Column]
+    target: pl.Series | None = None
+
+    @classmethod
+    def of(
+        cls, frame: pl.DataFrame, columns: Iterable[Column], target: pl.Series | None = None
+    ) -> "Examples":
+        """The examples in a table whose cells may still be text."""
+        described = {column.name: column for column in columns}
+        return cls(parsed(frame, described.values(), warn=False), described, target)
+
+    def name_of(self, name: str) -> str:
+        """The column that a user means by `name`."""
+        return name if name in self.columns else resolve(name, self.frame.columns, "the table")
+
+    def names(self, kinds: Sequence[Kind], skip: Iterable[str] = ()) -> list[str]:
+        """The columns of some kinds, other than the target and those to skip."""
+        left_out = {*map(self.name_of, skip), *([] if self.target is None else [self.target.name])}
+        return [name for name, one in self.columns.items() if one.kind in kinds and name not in left_out]
+
+    def classes(self, method: str) -> Floats:
+        """Each row's class as a code; NaN where it has none."""
+        if self.target is None:
+            raise AssayError(f"{method} needs the classes. Pass y to fit, or give --target.")
+        target = self.target
+        codes = target.rank("dense").cast(pl.Float64).to_numpy() - 1
+        fractional = target.dtype.is_float() and (target != target.floor()).any()
+        if fractional or np.nanmax(codes, initial=0) >= _MOST_CLASSES:
+            raise AssayError(
+                f"Unknown label type: {method} needs classes, and the target holds amounts or has over "
+                f"{_MOST_CLASSES:,} values. Cut it into bins first."
+            )
+        return np.asarray(codes)
+
+    def schema(self, names: Iterable[str]) -> Schema:
+        """The schema that encodes some columns as they are now."""
+        return Schema(tuple(self._current(name) for name in names))
+
+    def _current(self, name: str) -> Column:
+        column, values = self.columns[name], self.frame.get_column(name)
+        kind = column.kind if column.kind in LABELS or column.continuous else Kind.NOMINAL
+        # Many sources make an enum of any labels, so its order says nothing about how alike they are.
+        kind = Kind.NOMINAL if kind == Kind.ORDINAL and column.reason == ASKED else kind
+        levels = column.levels if kind == Kind.ORDINAL else tuple(levels_of(values)) if kind in LABELS else ()
+        return Column(name, kind, "", levels, Parsing(storage_of(values.dtype)))
+
+
+def describe(frame: pl.DataFrame, given: Any = None) -> tuple[Column, ...]:
+    """The columns of a frame, which was made from the table `given`. An array of numbers is all numeric."""
+    if (
+        isinstance(given, np.ndarray | list)
+        and all(dtype.is_numeric() for dtype in frame.dtypes)
+        and frame.columns[0] == "x0"
+    ):
+        return tuple(Column(one.name, Kind.NUMERIC, parsing=Parsing(storage_of(one.dtype))) for one in frame)
+    found = {one.column.name: one for one in infer(flat_columns(frame), Hints(order=orders_in(given)))}
+    return tuple(
+        workable(_unnumbered(found[name].column), found[name].values)
+        if name in found
+        else Column(name, Kind.TEXT)
+        for name in frame.columns
+    )
+
+
+def orders_in(table: Any) -> dict[str, list[str]]:
+    """The levels of the columns that a table declares to be in order: a Polars enum always is."""
+    if not isinstance(table, pl.DataFrame):
+        return declared_order(table)
+    enums = ((name, dtype) for name, dtype in table.schema.items() if isinstance(dtype, pl.Enum))
+    return {name: dtype.categories.to_list() for name, dtype in enums}
+
+
+def workable(column: Column, values: pl.Series) -> Column:
+    """`column`, unless it was taken for an id only for having many labels, which then repeat."""
+    repeats = column.kind == Kind.IDENTIFIER and values.n_unique() < 0.9 * values.count()
+    if repeats and column.reason != ASKED and not suggests_identifier(column.name):
+        return replace(column, kind=Kind.NOMINAL)
+    return column
+
+
+def _unnumbered(column: Column) -> Column:
+    """A caller who passes 1, 2, 3 and so on means numbers, unless the name says otherwise."""
+    named = suggests_identifier(column.name) or suggests_numbering(column.name)
+    return replace(column, kind=Kind.NUMERIC) if "running number" in column.reason and not named else column
+
+
+def is_flat(values: pl.Series) -> bool:
+    """Whether cells are single values. No step touches lists and the like."""
+    return not values.dtype.is_nested() and values.dtype not in (pl.Object, pl.Binary)
+
+
+def flat_columns(frame: pl.DataFrame) -> pl.DataFrame:
+    """The columns of single values, in the plain types that parsing takes."""
+    return to_frame(pl.DataFrame([values for values in frame if is_flat(values)]))
+
+
+def parsed(frame: pl.DataFrame, columns: Iterable[Column], *, warn: bool = True) -> pl.DataFrame:
+    """`frame` with the cells of some columns read as they were when those were described."""
+    cells = {values.name: values for values in frame}
+    for column in columns:
+        if is_flat(values := cells[column.name] if column.name in cells else take(frame, column.name)):
+            cells[values.name] = parse_loudly(to_frame(values.to_frame()).to_series(), column, warn=warn)
+    return pl.DataFrame(list(cells.values()))
+
+
+def take(frame: pl.DataFrame, name: str) -> pl.Series:
+    """The column that a user means by `name`."""
+    found = frame.get_column(name, default=None)
+    return frame.get_column(resolve(name, frame.columns, "the table")) if found is None else found
+
+
+def numbers(values: pl.Series) -> Floats:
+    """A numeric column as floats, with NaN for gaps."""
+    if values.count() and not (values.dtype.is_numeric() or values.dtype == pl.Boolean):
+        raise AssayError(f"{quoted(values.name)} does not hold numbers, and this step needs them.")
+    return values.cast(pl.Float64).to_numpy() if values.count() else np.full(len(values), np.nan)

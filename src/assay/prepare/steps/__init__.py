@@ -1,0 +1,1 @@
+"""The steps of preparation as plain data. Estimators and recipes both run these; none loads scikit-learn."""
