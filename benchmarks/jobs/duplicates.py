@@ -1,0 +1,64 @@
+"""Duplicates: speed beside Splink and recordlinkage, pairwise F1 on the public sets, and growth."""
+
+import json
+import statistics
+import subprocess
+import sys
+from functools import partial
+
+import polars as pl
+
+from assay.prepare.duplicates import find_duplicates
+from benchmarks.entities import entities, pairwise_f1
+from benchmarks.linkage import CASES, labels, truth
+from benchmarks.timing import ASSAY, DATA, ROOT, RUNS, WORK, Row, Timing, time_call, time_command
+from benchmarks.unpacking import unpacked
+
+FOLDER = DATA / "duplicates"
+SIZES = [("people", 100_000), ("people", 1_000_000), ("firms", 100_000), ("products", 100_000)]
+
+
+def run():
+    yield from beside_peers(CASES[2])
+    for case in CASES:
+        ours = time_call(partial(labels, case, FOLDER))
+        f1 = pairwise_f1(ours.answer, truth(case, FOLDER))
+        yield Row("`find_duplicates`", f"{case.name}: F1 {f1:.3f}", ours, target=f"F1 {case.target:.2f}")
+    for kind, rows in SIZES:
+        yield generated(kind, rows)
+
+
+def beside_peers(case):
+    path, true, python = unpacked(FOLDER / case.files[0]), truth(case, FOLDER), peers_python()
+    call = time_call(lambda: find_duplicates(path, ignore=case.key), runs=5)
+    command = time_command(ASSAY, "dedupe", path, "--ignore", case.key, "--json", runs=5)
+    for peer in ("recordlinkage", "Splink"):
+        runs = [
+            time_command(python, ROOT / "benchmarks" / "peers" / "linkage.py", peer, path, runs=1)
+            for _ in range(RUNS)
+        ]
+        answers = [json.loads(one.answer) for one in runs]
+        name = f"{peer}, F1 {pairwise_f1(answers[0]['groups'], true):.3f}"
+        inner = Timing(statistics.median(answer["seconds"] for answer in answers), None)
+        yield Row("`find_duplicates`", f"{case.name}, file to groups", call, name, inner, "3x")
+        whole = sorted(runs, key=lambda one: one.seconds)[RUNS // 2]
+        yield Row("`assay dedupe`", f"{case.name}, whole command", command, name, whole, "3x")
+
+
+def peers_python():
+    """An interpreter with the peers. They have their own, since recordlinkage needs an older pandas."""
+    folder = WORK / "linkage-peers"
+    if not (ready := folder / "ready").exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([folder / "bin" / "pip", "install", "-q", "splink>=5", "recordlinkage"], check=True)
+        ready.touch()
+    return folder / "bin" / "python"
+
+
+def generated(kind, rows):
+    path, output = WORK / f"{kind}-{rows}.csv", WORK / "grouped.parquet"
+    if not path.exists():
+        entities(kind, rows).write_csv(path)
+    ours = time_command(ASSAY, "dedupe", path, "--ignore", "entity", "-o", output)
+    f1 = pairwise_f1(*pl.read_parquet(output, columns=["group", "entity"]))
+    return Row("`assay dedupe`", f"{rows:,} generated {kind}: F1 {f1:.3f}", ours)
