@@ -156,7 +156,7 @@ def test_sources_are_reconciled(cli, file):
     files = [file("sex;pay\nM;1,5\nF;2,5\n", "a.csv"), file("Sex,pay\n1,3.5\n0,4.25\n", "b.csv")]
     assert cli("clean", *files, "-o", "out.csv", "--map", "sex=M:1,F:0").status == 0
     assert pl.read_csv("out.csv").rows() == [(1, 1.5), (0, 2.5), (1, 3.5), (0, 4.25)]
-    assert text_of("out.log.csv")["before"].to_list() == ["M", "1,5", "F", "2,5"]
+    assert text_of("out.log.csv")["before"].to_list() == ["M", "F", "1,5", "2,5"]
     replay(Path("out.recipe.toml"), list(map(str, files)), Path("again.csv"), {})
     assert Path("again.csv").read_bytes() == Path("out.csv").read_bytes()
 
@@ -178,7 +178,7 @@ def test_corrections_find_their_rows_in_a_sorted_sheet(cli, source, file, capsys
     assert cli("clean", source, "-o", "out.csv", "--corrections", name).status == 0
     out = text_of("out.csv")
     assert (out["price"][4], out["age"][6], Path(name).read_bytes()) == ("7.25", None, sheet)
-    assert text_of("out.log.csv").filter(reason="correction")["row"].to_list() == ["5", "7"]
+    assert text_of("out.log.csv").filter(reason="correction")["row"].sort().to_list() == ["5", "7"]
     replay(Path("out.recipe.toml"), [str(source)], None, {})
     assert capsys.readouterr().out == Path("out.csv").read_text()
     replay(

@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from sklearn import get_config
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from assay._estimator.table import TableEstimator
 from assay._runtime.errors import AssayError
+from assay.data import Column
 from assay.data.frames import to_frame
 from assay.data.matching import with_names
 from assay.data.names import unpatterned
 
 
-class TableTransformer(TransformerMixin, TableEstimator, auto_wrap_output_keys=None):  # type: ignore[misc,call-arg]
+class TableTransformer(TransformerMixin, TableEstimator):  # type: ignore[misc]
     """Gives a Polars frame. `fit` starts with `_frame` and sets `names_out_`; `transform`, `_later_frame`."""
 
     names_out_: tuple[str, ...]
@@ -38,22 +40,18 @@ class TableTransformer(TransformerMixin, TableEstimator, auto_wrap_output_keys=N
         renamed = dict(zip(names, given, strict=True))
         return np.array([renamed.get(name, name) for name in self.names_out_], object)
 
-    def set_output(self, *, transform: str | None = None) -> Any:
-        """Give pandas frames if `transform` is "pandas", and Polars frames otherwise."""
-        if transform is not None:
-            # scikit-learn's `clone` copies the attribute of this name.
-            self._sklearn_output_config = {"transform": transform}
-        return self
-
     def _frame(self, X: Any) -> pl.DataFrame:
         """The table to fit on. A Polars frame keeps every column's type."""
-        checked = self._checked(X)
-        return _as_frame(X, checked)
+        X = _tabular(X)
+        return _as_frame(X, X if isinstance(X, pl.DataFrame) and 0 not in X.shape else self._checked(X))
+
+    def _remember(self, X: Any, columns: tuple[Column, ...]) -> None:
+        super()._remember(_tabular(X), columns)
 
     def _later_frame(self, X: Any) -> pl.DataFrame:
         """Later rows, with the fitted columns first, in their order and under their names."""
         check_is_fitted(self)
-        names = [column.name for column in self.columns_]
+        X, names = _tabular(X), [column.name for column in self.columns_]
         if isinstance(X, pl.DataFrame) and (hasattr(self, "feature_names_in_") or X.columns == names):
             return _matched(_as_frame(X, X), names)
         table = self._later(X)
@@ -64,12 +62,20 @@ class TableTransformer(TransformerMixin, TableEstimator, auto_wrap_output_keys=N
 
     def _output(self, frame: pl.DataFrame, X: Any) -> Any:
         """`frame` as `set_output` asked for it."""
-        if getattr(self, "_sklearn_output_config", {}).get("transform") != "pandas":
+        own = getattr(self, "_sklearn_output_config", {})
+        if own.get("transform", get_config()["transform_output"]) != "pandas":
             return frame
         pandas = import_module("pandas")
         index = X.index if isinstance(X, pandas.DataFrame) and len(X) == frame.height else None
         # Going through NumPy keeps PyArrow out of the dependencies.
         return pandas.DataFrame({values.name: _for_pandas(values, pandas) for values in frame}, index)
+
+
+def _tabular(X: Any) -> Any:
+    """`X`, with a series or a list of single values made a table of one column."""
+    if isinstance(X, list | tuple) and X and all(cell is None or np.isscalar(cell) for cell in X):
+        return {"x0": X}
+    return X.to_frame() if hasattr(X, "to_frame") else X
 
 
 def _as_frame(given: Any, checked: Any) -> pl.DataFrame:

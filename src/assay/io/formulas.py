@@ -12,7 +12,7 @@ _NUMBER = r"^[+-][0-9]*\.?[0-9]+$"
 def guard(cells: pl.Series) -> pl.Series:
     """Text with an apostrophe before each cell that a spreadsheet would run."""
     risky = (cells.str.contains(f"^{_FORMULA}") & ~cells.str.contains(_NUMBER)).fill_null(False)
-    return ("'" + cells).zip_with(risky, cells).alias(cells.name)
+    return cells.clone().scatter(risky.arg_true(), "'" + cells.filter(risky)) if risky.any() else cells
 
 
 def unguard(cells: pl.Series) -> pl.Series:

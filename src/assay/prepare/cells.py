@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from assay._runtime.errors import AssayWarning
@@ -42,9 +43,9 @@ def parse_loudly(cells: pl.Series, column: Column, *, warn: bool) -> pl.Series:
 
 def unreadable(cells: pl.Series, values: pl.Series, parsing: Parsing) -> pl.Series:
     """Which cells became missing without being a way to write that."""
+    if values.null_count() == cells.null_count():
+        return pl.Series(np.zeros(len(cells), np.bool_))
     lost = values.is_null() & cells.is_not_null()
-    if not lost.any():
-        return lost
     text = as_text(cells.filter(lost)).str.strip_chars()
     return lost.scatter(lost.arg_true(), ~(text.is_in(["", *parsing.markers]) | markers.among_values(text)))
 
@@ -62,6 +63,23 @@ def warn_lost(cells: pl.Series, lost: pl.Series, why: str) -> None:
             AssayWarning,
             stacklevel=2,
         )
+
+
+def rounded(cells: pl.Series, values: pl.Series) -> pl.Series:
+    """Which cells are whole numbers with more digits than their floats could keep."""
+    if not (cells.dtype == pl.String and values.dtype.is_float() and (values.abs() >= 2**53).any()):
+        return pl.Series(np.zeros(len(cells), np.bool_))
+    return (cells.cast(pl.Int128, strict=False) != values.cast(pl.Int128, strict=False)).fill_null(False)
+
+
+def warn_rounded(cells: pl.Series, values: pl.Series) -> None:
+    """Warn of whole numbers that lost digits, if any did."""
+    if len(long := cells.filter(rounded(cells, values))):
+        text = (
+            f"In {quoted(cells.name)}, {counted(len(long), 'number')} such as {long[0]} lost the last digits. "
+            "If they are codes, give the column the kind identifier."
+        )
+        warnings.warn(text, AssayWarning, stacklevel=2)
 
 
 def put(values: pl.Series, others: pl.Series, where: pl.Series) -> pl.Series:
@@ -91,8 +109,9 @@ def _numbers(cells: pl.Series, parsing: Parsing) -> pl.Series:
         return _by_distinct(cells, parsing)
     # Most cells are written as a program writes them, and need no pattern.
     plain = finite(cells.cast(pl.Int64 if parsing.storage == "integer" else pl.Float64, strict=False))
-    if (rest := (plain.is_null() & cells.is_not_null()).arg_true()).is_empty():
+    if plain.null_count() == cells.null_count():
         return plain
+    rest = (plain.is_null() & cells.is_not_null()).arg_true()
     others = _by_distinct(cells.gather(rest), parsing)
     return plain.cast(others.dtype).scatter(rest, others)
 

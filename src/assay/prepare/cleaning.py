@@ -146,7 +146,8 @@ class Cleaning:
                 self._log.append(
                     log.whole_column(values.name, f"{step.name}: {'added' if old is None else 'every cell'}")
                 )
-        gone = [name for name in before.columns if name not in set(self.frame.columns)]
+        present = set(self.frame.columns)
+        gone = [name for name in before.columns if name not in present]
         self._log += [log.whole_column(name, f"{step.name}: replaced") for name in gone]
         if isinstance(step, Impute) and (kept := variance_kept(before, self.frame)):
             _note(variance_note(kept))

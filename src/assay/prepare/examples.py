@@ -128,7 +128,15 @@ def parsed(frame: pl.DataFrame, columns: Iterable[Column], *, warn: bool = True)
     """`frame` with the cells of some columns read as they were when those were described."""
     cells = {values.name: values for values in frame}
     for column in columns:
-        if is_flat(values := cells[column.name] if column.name in cells else take(frame, column.name)):
+        values = cells[column.name] if column.name in cells else take(frame, column.name)
+        if (
+            values.dtype == pl.Float64
+            and column.parsing.storage == "float"
+            and not np.isinf(amounts := values.to_numpy()).any()
+        ):
+            # The usual case in a wide table, where each call to Polars counts.
+            cells[values.name] = pl.Series(values.name, amounts, nan_to_null=True)
+        elif is_flat(values):
             cells[values.name] = parse_loudly(to_frame(values.to_frame()).to_series(), column, warn=warn)
     return pl.DataFrame(list(cells.values()))
 
@@ -141,6 +149,8 @@ def take(frame: pl.DataFrame, name: str) -> pl.Series:
 
 def numbers(values: pl.Series) -> Floats:
     """A numeric column as floats, with NaN for gaps."""
+    if values.dtype == pl.Float64:
+        return values.to_numpy()
     if values.count() and not (values.dtype.is_numeric() or values.dtype == pl.Boolean):
         raise AssayError(f"{quoted(values.name)} does not hold numbers, and this step needs them.")
     return values.cast(pl.Float64).to_numpy() if values.count() else np.full(len(values), np.nan)

@@ -55,7 +55,8 @@ class Imputer(Stepwise):
         if not isinstance(self.steps_[0], Drop):
             read = self._parsed(given)
             # Fitting parsed every column, and those that are not filled go back as they came.
-            filled = filled.with_columns(one for one in read if one.name not in self.statistics_)
+            fills = self.statistics_
+            filled = filled.with_columns(one for one in read if one.name not in fills)
             return self._output(with_untouched(filled, given, read), X)
         if y is not None and filled.height < given.height:
             raise AssayError(

@@ -9,6 +9,7 @@ from assay._runtime.arrays import Ints
 from assay.data.parsing import as_text
 
 _SCHEMA = {"row": pl.Int64, **dict.fromkeys(["column", "before", "after", "reason"], pl.String)}
+NO_ENTRIES = pl.DataFrame(schema=_SCHEMA)
 
 
 def shown(values: pl.Series) -> pl.Series:
@@ -49,5 +50,5 @@ def whole_column(column: str | None, reason: str) -> pl.DataFrame:
 
 
 def joined(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    """One log in the order of the rows. A cell's changes keep the order in which they were made."""
-    return pl.concat([pl.DataFrame(schema=_SCHEMA), *parts]).sort("row", nulls_last=True, maintain_order=True)
+    """One log, in the order that the changes were made: step by step, and column by column."""
+    return pl.concat([NO_ENTRIES, *parts])

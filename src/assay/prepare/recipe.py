@@ -62,7 +62,8 @@ class Recipe:
     def matched(self, cells: pl.DataFrame) -> pl.DataFrame:
         """The cells with the recipe's columns first, in its order and under its names."""
         cells = with_names(cells, list(self.columns))
-        if absent := [name for name in self.columns if name not in {*cells.columns, self.target}]:
+        excused = {*cells.columns, self.target}
+        if absent := [name for name in self.columns if name not in excused]:
             raise AssayError(
                 f"the table has no {listed(map(quoted, absent), joint='or')}, which the recipe expects. "
                 "Check the file, or delete that line from the recipe's [columns]."

@@ -12,7 +12,7 @@ from assay.data import Kind, markers, spellings
 from assay.data.column import Level, Value
 from assay.data.parsing import Parsing, Storage, as_text
 from assay.prepare import cells as reading
-from assay.prepare.log import entries, shown
+from assay.prepare.log import NO_ENTRIES, entries, shown
 
 _NEEDS = {Kind.NUMERIC: ("integer", "float"), Kind.DATETIME: ("date", "datetime", "time")}
 
@@ -81,6 +81,7 @@ class Repair:
                 "recipe; tolerant = true there makes them missing."
             )
         reading.warn_lost(stages.mapped, stages.unreadable, "could not be read")
+        reading.warn_rounded(stages.mapped, stages.parsed)
         return stages
 
     def respelled(self, values: pl.Series) -> pl.Series:
@@ -135,6 +136,8 @@ def through(cells: pl.Series, mapping: Mapping[str, Level]) -> pl.Series:
 def changes(written: pl.Series, stages: Stages, *, mapping: bool) -> pl.DataFrame:
     """The log's entries for each cell that is no longer what was written. The repair may have a `mapping`."""
     at = _differs(written, stages.values).arg_true()
+    if at.is_empty():
+        return NO_ENTRIES
     before, mapped, parsed, unreadable, after = (column.gather(at) for column in (written, *stages))
     what = (
         "spaces"
@@ -163,7 +166,4 @@ def _differs(cells: pl.Series, values: pl.Series) -> pl.Series:
     if not values.dtype.is_numeric():
         return filled & text.ne_missing(shown(values))
     same = (text.cast(values.dtype, strict=False) == values).fill_null(False)
-    if values.dtype.is_float() and (values.abs() >= 2**53).any():
-        whole = text.cast(pl.Int128, strict=False)
-        same &= (whole == values.cast(pl.Int128, strict=False)).fill_null(True)
-    return filled & ~same
+    return filled & (~same | reading.rounded(text, values))

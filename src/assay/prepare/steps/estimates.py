@@ -9,7 +9,7 @@ from assay._runtime.arrays import Floats, Ints, Mask
 from assay.data import Column, Matrix, Schema
 from assay.data.parsing import DTYPES
 
-_MOST_DONORS, _MOST_ROWS = 20_000, 50_000
+_MOST_ROWS = 20_000
 _MOST_INDICATORS, _MOST_PREDICTORS = 30, 40
 _ROUNDS, _RIDGE, _BLOCK = 10, 1e-6, 50_000
 
@@ -25,7 +25,7 @@ class Donors:
     @classmethod
     def of(cls, schema: Schema, frame: pl.DataFrame, count: int) -> "Donors":
         """Remember the rows, or a sample of 20,000."""
-        return cls(schema, schema.encode(_at_most(frame, _MOST_DONORS)).values, int(count))
+        return cls(schema, schema.encode(_some_rows(frame)).values, int(count))
 
     def check_stored(self) -> None:
         """Raise unless there is a row of values for each column."""
@@ -79,10 +79,10 @@ class Equations:
 
     @classmethod
     def of(cls, schema: Schema, frame: pl.DataFrame) -> "Equations":
-        """Fit on the rows, or a sample of 50,000: regress and fill in turn, starting from the means."""
+        """Fit on the rows, or a sample of 20,000: regress and fill in turn, starting from the means."""
         from assay.distance.scaling import moments
 
-        matrix = schema.encode(_at_most(frame, _MOST_ROWS))
+        matrix = schema.encode(_some_rows(frame))
         sources, levels = _features(matrix)
         raw = _spread_out(matrix.values, sources, levels)
         means, deviations = moments(raw)
@@ -188,10 +188,10 @@ def _votes(codes: Floats) -> Floats:
     return np.asarray(codes[np.arange(len(codes)), tallies.argmax(axis=0)])
 
 
-def _at_most(frame: pl.DataFrame, rows: int) -> pl.DataFrame:
-    if frame.height <= rows:
+def _some_rows(frame: pl.DataFrame) -> pl.DataFrame:
+    if frame.height <= _MOST_ROWS:
         return frame
-    return frame[np.sort(np.random.default_rng(0).choice(frame.height, rows, replace=False))]
+    return frame[np.sort(np.random.default_rng(0).choice(frame.height, _MOST_ROWS, replace=False))]
 
 
 def _encoded(schema: Schema, frame: pl.DataFrame) -> Matrix:

@@ -1,5 +1,6 @@
 """Filling gaps."""
 
+import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -109,8 +110,9 @@ class Impute(ColumnStep):
                 estimates[name] = _looked_up(keys, fills.groups[name])
             for others in (*([estimates[name]] if name in estimates else []), pl.Series([value])):
                 filled = _filled(filled, others)
-            marks = [values.is_null().cast(pl.Int8).alias(f"{name}_was_missing")] * (name in fills.marked)
-            changed[values.name] = [filled, *marks]
+            changed[values.name] = [filled]
+            if name in fills.marked:
+                changed[values.name].append(values.is_null().cast(pl.Int8).alias(f"{name}_was_missing"))
         return replaced(frame, changed)
 
     def _constant(self, values: pl.Series) -> Value | None:
@@ -160,12 +162,12 @@ def usual_by_group(examples: Examples, names: list[str], keys: pl.Series) -> dic
 
 def variance_kept(before: pl.DataFrame, after: pl.DataFrame) -> dict[str, float]:
     """The variance of each filled numeric column, as a share of what it was."""
-    kept = {}
+    kept: dict[str, float] = {}
     for values in before:
         filled = after.get_column(values.name, default=values)
         if values.dtype.is_numeric() and filled.count() > values.count() and (variance := values.var()):
-            kept[values.name] = filled.var() / variance  # type: ignore[operator]
-    return kept  # type: ignore[return-value]
+            kept[values.name] = filled.var() / variance  # type: ignore[operator,assignment]
+    return {name: share for name, share in kept.items() if math.isfinite(share)}
 
 
 def variance_note(kept: dict[str, float]) -> str:
@@ -183,6 +185,8 @@ def _looked_up(keys: pl.Series, values: dict[str, Value]) -> pl.Series:
 
 
 def _filled(values: pl.Series, others: pl.Series) -> pl.Series:
+    if not values.has_nulls():
+        return values
     storages = {
         storage_of(one.dtype).replace("integer", "float").removesuffix("time") for one in (values, others)
     }

@@ -85,7 +85,7 @@ def _likeliest_power(values: Floats) -> Shape:
         return Shape(form)
     likelihood = stats.boxcox_llf if positive else stats.yeojohnson_llf
     logs = np.log(values if positive else 1 + np.abs(values))
-    limit = max(_WIDEST_EXPONENT / np.abs(logs).max(), 1.0)
+    limit = max(_WIDEST_EXPONENT / max(np.abs(logs).max(), 0.1), 1.0)
     best = optimize.minimize_scalar(lambda power: -likelihood(power, values), bounds=(-limit, limit))
     return Shape(form, round(float(best.x), 4))
 

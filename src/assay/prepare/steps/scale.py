@@ -80,7 +80,9 @@ class Scale(ColumnStep):
 
 def mean_of(values: Floats) -> float:
     """The mean, which for equal values is exactly that value."""
-    return float(np.clip(values.mean(), values.min(), values.max()))
+    low, high = values.min(), values.max()
+    mean = values.mean() if max(-low, high) < 1e290 else (values / len(values)).sum()
+    return float(np.clip(mean, low, high))
 
 
 def _z_score(values: Floats) -> tuple[float, float]:
