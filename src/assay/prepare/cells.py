@@ -76,7 +76,8 @@ def warn_rounded(cells: pl.Series, values: pl.Series) -> None:
     """Warn of whole numbers that lost digits, if any did."""
     if len(long := cells.filter(rounded(cells, values))):
         text = (
-            f"In {quoted(cells.name)}, {counted(len(long), 'number')} such as {long[0]} lost the last digits. "
+            f"In {quoted(cells.name)}, "
+            f"{counted(len(long), 'number')} such as {long[0]} lost the last digits. "
             "If they are codes, give the column the kind identifier."
         )
         warnings.warn(text, AssayWarning, stacklevel=2)

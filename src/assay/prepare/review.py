@@ -129,7 +129,7 @@ def read_corrections(location: Location, written: pl.DataFrame) -> list[Correcti
     for row, own, (_, column, value, check) in zip(
         rows, checks(written, rows.to_numpy()), lines.rows(), strict=True
     ):
-        digest, _, place = (check or own).partition("-")
+        digest, _, place = (check or own).lower().partition("-")
         if digest != own:
             raise AssayError(
                 f"in {source}, the line for row {row:,} was not made from that row of this table. "
@@ -167,25 +167,27 @@ def corrected(values: pl.Series, repair: Repair, corrections: Sequence[Correctio
 
 
 def _typed(cells: pl.Series, repair: Repair, corrections: Sequence[Correction]) -> pl.Series:
-    """Corrections are written as the file writes its cells, or as the cleaned table does."""
+    """Corrections are written as the file writes its cells, or in any way that has only one reading."""
     cells, kind = cells.set(cells.str.to_lowercase() == BLANK, None), repair.kind or Kind.TEXT
     values = reading.parse(cells, repair.parsing, kind)
-    unclear = cells.is_null() & False
-    if repair.decimal == "," and values.dtype.is_numeric():
-        unclear = (numbers.reads_either_way(cells) & cells.str.contains(".", literal=True)).fill_null(False)
-        values = reading.put(values, reading.parse(cells, Parsing(repair.type), kind), values.is_null())
-    if (bad := unclear | reading.unreadable(cells, values, repair.parsing)).any():
-        one = corrections[bad.arg_true()[0]]
-        advice = (
-            "Write it with a decimal comma and no point"
-            if unclear.any()
-            else "Write it as the other cells are"
+    if values.dtype.is_numeric():
+        other = "," if repair.decimal == "." else "."
+        unclear = numbers.reads_either_way(cells) & cells.str.contains(other, literal=True)
+        _refuse(unclear, corrections, f'could be read in two ways. Use "{repair.decimal}" as its only mark')
+        values = reading.put(
+            values, reading.parse(cells, Parsing("float", decimal=other), kind), values.is_null()
         )
-        raise AssayError(
-            f"the correction {quoted(one.value)} in row {one.row:,} does not read as a value of "
-            f"{quoted(one.column)}. {advice}, or as {BLANK} for no value."
-        )
+    advice = f"cannot be read. Write it as the column's other cells are, or as {BLANK} for no value"
+    _refuse(reading.unreadable(cells, values, repair.parsing), corrections, advice)
     return repair.respelled(values)
+
+
+def _refuse(bad: pl.Series, corrections: Sequence[Correction], why: str) -> None:
+    if bad.any():
+        one = corrections[bad.arg_true()[0]]
+        raise AssayError(
+            f"the correction {quoted(one.value)} in row {one.row:,} of {quoted(one.column)} {why}."
+        )
 
 
 def _column_of(name: str, place: str, names: list[str]) -> str:
