@@ -39,7 +39,7 @@ def plain_cuts(rows):
 
 def drawn(seed):
     random = np.random.default_rng(seed)
-    classes = random.integers(0, random.integers(2, 6), 120).astype(float)
+    classes = random.integers(0, random.integers(2, 10), 120).astype(float)
     return (classes * random.uniform(0, 3) + random.normal(size=120)).round(seed % 3), classes
 
 

@@ -9,6 +9,7 @@ import polars as pl
 
 from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
+from assay._runtime.lazy import lazy
 from assay._runtime.words import quoted
 from assay.data import Column, Kind, Schema
 from assay.data.frames import declared_order, to_frame
@@ -52,15 +53,26 @@ class Examples:
         """Each row's class as a code; NaN where it has none."""
         if self.target is None:
             raise AssayError(f"{method} needs the classes. Pass y to fit, or give --target.")
-        target = self.target
-        codes = target.rank("dense").cast(pl.Float64).to_numpy() - 1
-        fractional = target.dtype.is_float() and (target != target.floor()).any()
-        if fractional or np.nanmax(codes, initial=0) >= _MOST_CLASSES:
+        return self._codes
+
+    @lazy
+    def _codes(self) -> Floats:
+        assert self.target is not None
+        target = self.target.cast(pl.UInt8) if self.target.dtype == pl.Boolean else self.target
+        distinct = target.drop_nulls().unique().sort()
+        if len(distinct) > _MOST_CLASSES or (
+            distinct.dtype.is_float() and (distinct != distinct.floor()).any()
+        ):
             raise AssayError(
-                f"Unknown label type: {method} needs classes, and the target holds amounts or has over "
-                f"{_MOST_CLASSES:,} values. Cut it into bins first."
+                f"the target holds amounts or has over {_MOST_CLASSES:,} values, and classes are needed. "
+                "Cut it into bins first."
             )
-        return np.asarray(codes)
+        codes = list(range(len(distinct)))
+        return numbers(
+            target
+            if distinct.to_list() == codes
+            else target.replace_strict(distinct, codes, return_dtype=pl.Int64)
+        )
 
     def schema(self, names: Iterable[str]) -> Schema:
         """The schema that encodes some columns as they are now."""

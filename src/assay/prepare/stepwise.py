@@ -5,6 +5,7 @@ from dataclasses import asdict, is_dataclass, replace
 from numbers import Integral
 from typing import Any, Self
 
+import numpy as np
 import polars as pl
 from sklearn.utils.validation import check_is_fitted
 
@@ -108,8 +109,9 @@ def by_column(name: str, given: Any) -> Mapping[Any, Any]:
 
 
 def _classes(y: Any, rows: int) -> pl.Series:
+    is_coded = isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind in "biu"
     # The name is one that no column has, so that none is taken for the target.
-    classes = pl.Series("\0", class_codes(y)[1], nan_to_null=True)
+    classes = pl.Series("\0", y if is_coded else class_codes(y)[1], nan_to_null=True)
     if len(classes) != rows:
         raise AssayError(f"the table has {rows:,} rows, and the target has {len(classes):,}.")
     return classes

@@ -1,24 +1,16 @@
 """Supervised cuts by entropy, stopped by description length (Fayyad and Irani, 1993)."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from assay._runtime.arrays import Floats, Ints, Mask
-from assay.measures.cut_length import cut_cost, running_bits
-from assay.splits.edges import midpoints
+from assay._runtime.arrays import Floats, Ints
+from assay._runtime.kernel import kernel
+from assay.measures.cut_length import DOWN, UP, count_terms, cut_cost, running_bits
+from assay.splits.runs import Runs
 
 # Sums of many logarithms differ in their last digits, which must not decide between equal cuts.
 _TIE = 1e-11
-
-
-class Runs(NamedTuple):
-    """Sorted rows, with neighbours of one class joined. `cuts[k]` lies after run k; NaN if none may."""
-
-    labels: Ints
-    weights: Floats
-    cuts: Floats
 
 
 class Trial(NamedTuple):
@@ -45,72 +37,42 @@ def mdl_cuts(values: Floats, classes: Floats, weights: Floats | None = None) -> 
 
 def mdl_trials(values: Floats, classes: Floats, weights: Floats | None = None) -> list[Trial]:
     """Every cut that was weighed, an interval before its halves."""
-    runs = _runs(*_sorted_rows(values, classes, weights))
-    trials, waiting = [], [(runs, _bits_below(runs), _bits_above(runs))]
+    runs = Runs.of(values, classes, weights)
+    count = int(runs.labels.max(initial=0)) + 1
+    # Without weights every count is whole, and its logarithm can be looked up.
+    table = count_terms(len(values) if weights is None else 0)
+
+    def bits(part: Runs, step: int) -> Floats:
+        return running_bits(part.labels, part.weights, count, step, table)
+
+    trials, waiting = [], [(runs, bits(runs, UP), bits(runs, DOWN))]
     while waiting:
         runs, below, above = waiting.pop()
-        if np.isnan(runs.cuts).all():
+        if (at := _best_cut(runs.places, below, above)) < 0:
             continue
-        bits = np.where(np.isnan(runs.cuts), np.inf, below[:-1] + above[1:])
-        at = int(np.argmax(bits <= bits.min() + _TIE * below[-1]))
-        left, right = _halves(runs, at)
-        trials.append(
-            Trial(float(runs.cuts[at]), float(below[-1] - bits[at]), cut_cost(*_class_counts(left, right)))
-        )
+        left, right = runs.halves(at)
+        cost = cut_cost(*(_class_counts(half.labels, half.weights, count) for half in (left, right)))
+        trials.append(Trial(runs.cut(at), float(below[-1] - below[at] - above[at + 1]), cost))
         if trials[-1].accepted:
             # Each half shares an end with the whole, and so the sums that start from that end.
-            waiting.append((right, _bits_below(right), above[at + 1 :]))
-            waiting.append((left, below[: at + 1], _bits_above(left)))
+            waiting.append((right, bits(right, UP), above[at + 1 :]))
+            waiting.append((left, below[: at + 1], bits(left, DOWN)))
     return trials
 
 
-def _sorted_rows(values: Floats, classes: Floats, weights: Floats | None) -> tuple[Floats, Ints, Floats]:
-    known = np.isfinite(values) & (classes >= 0)
-    if weights is not None:
-        known &= weights > 0
-    if not known.all():
-        return _sorted_rows(values[known], classes[known], None if weights is None else weights[known])
-    order = np.argsort(values)
-    labels = classes.astype(np.int32)[order].astype(np.int64)
-    return values[order], labels, np.ones(len(order)) if weights is None else weights[order]
+@kernel
+def _best_cut(places: Ints, below: Floats, above: Floats) -> int:
+    """The first of the cuts that leave the fewest bits; -1 if there is no cut."""
+    best, fewest = -1, np.inf
+    for at in range(len(places)):
+        if below[at] + above[at + 1] < fewest and places[at] > 0:
+            best, fewest = at, below[at] + above[at + 1] - _TIE * below[-1]
+    return best
 
 
-def _runs(values: Floats, labels: Ints, weights: Floats) -> Runs:
-    if not len(values):
-        return Runs(labels, weights, values)
-    changes = labels[1:] != labels[:-1]
-    boundary = _boundaries(values[1:] > values[:-1], changes)
-    ends = np.flatnonzero(boundary | changes)
-    starts = np.concatenate([[0], ends + 1])
-    cuts = np.where(boundary[ends], midpoints(values[ends], values[ends + 1]), math.nan)
-    return Runs(labels[starts], np.add.reduceat(weights, starts, dtype=np.float64), cuts)
-
-
-def _boundaries(rises: Mask, changes: Mask) -> Mask:
-    """The gaps between rows where the best cut may lie: never inside a tie, nor inside a run of one class."""
-    if rises.all():
-        return changes
-    tie = np.cumsum(rises)
-    mixed = np.zeros(tie[-1] + 1, bool)
-    mixed[tie[changes & ~rises]] = True
-    return np.asarray(rises & (changes | mixed[tie] | mixed[tie - 1]))
-
-
-def _bits_below(runs: Runs) -> Floats:
-    return running_bits(runs.labels, runs.weights, runs.labels.max(initial=0) + 1)
-
-
-def _bits_above(runs: Runs) -> Floats:
-    return _bits_below(Runs(runs.labels[::-1].copy(), runs.weights[::-1].copy(), runs.cuts))[::-1]
-
-
-def _halves(runs: Runs, at: int) -> tuple[Runs, Runs]:
-    return (
-        Runs(runs.labels[: at + 1], runs.weights[: at + 1], runs.cuts[:at]),
-        Runs(runs.labels[at + 1 :], runs.weights[at + 1 :], runs.cuts[at + 1 :]),
-    )
-
-
-def _class_counts(*parts: Runs) -> list[Floats]:
-    classes = max(part.labels.max() for part in parts) + 1
-    return [np.asarray(np.bincount(part.labels, part.weights, classes), np.float64) for part in parts]
+@kernel
+def _class_counts(labels: Ints, weights: Floats, classes: int) -> Floats:
+    counts = np.zeros(classes)
+    for run in range(len(labels)):
+        counts[labels[run]] += weights[run]
+    return counts

@@ -51,9 +51,10 @@ class Discretize(ColumnStep):
     def learn(self, values: pl.Series, examples: Examples) -> tuple[float, ...]:
         """The column's cuts."""
         amounts = numbers(values)
+        if self.method in SUPERVISED:
+            return tidied(self._by_class(amounts, examples), amounts)
         tally = Tally.of(amounts)
-        cuts = self._by_class(amounts, examples) if self.method in SUPERVISED else self._by_values(tally)
-        return tidied(cuts, tally)
+        return tidied(self._by_values(tally), tally.values)
 
     def change(self, values: pl.Series, learned: tuple[float, ...], frame: pl.DataFrame) -> list[pl.Series]:
         """Each value's interval: an enum of labels, or its position from 0."""
@@ -88,10 +89,11 @@ def check_rising(name: str, cuts: tuple[float, ...]) -> None:
         raise AssayError(f"the cuts of {quoted(name)} must rise.")
 
 
-def tidied(cuts: Floats, tally: Tally) -> tuple[float, ...]:
+def tidied(cuts: Floats, values: Floats) -> tuple[float, ...]:
     """Cuts without the noise in their last digits, wherever that moves no value to another bin."""
     short = np.array([float(f"{cut:.15g}") for cut in cuts.tolist()])
-    harmless = np.searchsorted(tally.values, short) == np.searchsorted(tally.values, cuts)
+    ordered = np.sort(values)
+    harmless = np.searchsorted(ordered, short) == np.searchsorted(ordered, cuts)
     return tuple(np.unique(np.where(harmless, short, cuts)).tolist())
 
 

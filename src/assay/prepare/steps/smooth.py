@@ -85,7 +85,7 @@ class Smooth(ColumnStep):
         if self.method == "boundaries":
             return _nearest_boundary(tally, starts)
         centres = (_means if self.method == "means" else _medians)(tally, np.append(0, starts))
-        return Smoothing(tidied(edges.cuts_before(tally, starts), tally), tuple(centres.tolist()))
+        return Smoothing(tidied(edges.cuts_before(tally, starts), tally.values), tuple(centres.tolist()))
 
     def change(self, values: pl.Series, learned: Smoothing, frame: pl.DataFrame) -> list[pl.Series]:
         """The smoothed column. Gaps stay gaps, and a row that the line cannot place keeps its value."""
