@@ -1,0 +1,57 @@
+"""From tests on codes to conditions that a person can read."""
+
+import numpy as np
+
+from assay._runtime.arrays import Floats, Int32s
+from assay.conditions.condition import Condition, Operator
+from assay.conditions.rule import Rule
+from assay.data import Column
+from assay.predict.ripper import scan
+from assay.predict.ripper.cover import Tests
+from assay.predict.ripper.grid import Grid, Test
+from assay.splits.thresholds import short_threshold
+
+_OPERATORS: dict[int, Operator] = {
+    scan.AT_MOST: "<=",
+    scan.OVER: ">",
+    scan.IS: "in",
+    scan.IS_NOT: "not in",
+    scan.MISSING: "missing",
+    scan.PRESENT: "present",
+}
+
+
+def tidied(grid: Grid, tests: Tests, rows: Int32s) -> Tests:
+    """Tests that pass the same `rows`, with none idle and each threshold a short number inside its gap."""
+    for at in reversed(range(len(tests))):
+        test, others = tests[at], tests[:at] + tests[at + 1 :]
+        judged = grid.meeting(others, rows)
+        if others and len(grid.meeting((test,), judged)) == len(judged):
+            tests = others
+        elif test.operator <= scan.OVER and grid.columns[test.column].continuous:
+            cut = _central(grid.columns[test.column], grid.values[test.column, judged], test.value)
+            tests = (*tests[:at], test._replace(value=cut), *tests[at + 1 :])
+    return tests
+
+
+def rule_of(columns: tuple[Column, ...], tests: Tests) -> Rule:
+    """The rule of some tests. The levels that it excludes from one column make one condition."""
+    groups: dict[tuple[int, int], list[Test]] = {}
+    for test in tests:
+        groups.setdefault((test.column, test.operator), []).append(test)
+    return Rule(tuple(_condition(columns[column], operator, group) for (column, operator), group in groups.items()))
+
+
+def _condition(column: Column, operator: int, tests: list[Test]) -> Condition:
+    values = () if operator >= scan.MISSING else tuple(column.to_value(test.value) for test in sorted(tests))
+    return Condition(column, _OPERATORS[operator], values)
+
+
+def _central(column: Column, values: Floats, cut: float) -> float:
+    """A short threshold in the middle half of the gap around `cut`."""
+    low = float(np.max(values, where=values <= cut, initial=-np.inf))
+    high = float(np.min(values, where=values > cut, initial=np.inf))
+    if np.isinf([low, high]).any():
+        return cut
+    inner = low * 0.75 + high * 0.25, low * 0.25 + high * 0.75
+    return short_threshold(column, *inner if low <= inner[0] < inner[1] <= high else (low, high))
