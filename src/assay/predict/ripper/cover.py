@@ -12,6 +12,7 @@ from assay.predict.ripper.grid import Grid, Test
 
 Tests = tuple[Test, ...]
 
+
 class Draft(NamedTuple):
     """A rule, with the rows that it covers and the bits that it costs."""
 
@@ -46,7 +47,7 @@ class Cover:
     @property
     def uncovered(self) -> Int32s:
         """The rows that no rule covers."""
-        return self.rows[self.hits.take(self.rows) == 0]
+        return self.rows.compress(self.hits.take(self.rows) == 0)
 
     def draft(self, tests: Tests, rows: Int32s | None = None) -> Draft:
         """A rule that may be added, without the bounds that later ones tighten. `rows` saves finding them."""

@@ -91,11 +91,15 @@ class Grid:
             return self._refined(column, slot, counts, rows, signed, fewest)
         return Test(column, operator, 0.0 if operator >= scan.MISSING else float(self.tops[slot]))
 
-    def _refined(self, column: int, slot: int, counts: Floats, rows: Int32s, signed: Floats, fewest: float) -> Test:
+    def _refined(
+        self, column: int, slot: int, counts: Floats, rows: Int32s, signed: Floats, fewest: float
+    ) -> Test:
         """The best cut among the values of a slot and the next, with the other slots lumped."""
         gaps, stop = self.starts[column : column + 2]
         last = slot + 1
-        near = self.meeting((Test(column, scan.OVER, self.tops[slot - 1]), Test(column, scan.AT_MOST, self.tops[last])), rows)
+        near = self.meeting(
+            (Test(column, scan.OVER, self.tops[slot - 1]), Test(column, scan.AT_MOST, self.tops[last])), rows
+        )
         values, places = np.unique(self.values[column, near], return_inverse=True)
         fine = np.zeros((2, len(values) + 3))
         np.add.at(fine, ((signed[near] > 0).astype(np.intp), places + 2), np.abs(signed[near]))

@@ -12,6 +12,7 @@ from assay.predict.ripper.cover import Cover, Draft, Tests
 from assay.predict.ripper.grid import Grid
 
 SURPLUS_BITS = 64
+_FEW_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,9 @@ class Learner:
         draft = cover.draft(prune(cover, self.grow(cover, (), growing), pruning, precision))
         if cover.mostly_right(draft):
             return draft
-        # An unlucky split of a few rows must not end the search.
+        if len(growing) > _FEW_ROWS:
+            return None
+        # An unlucky split must not leave a class without a rule, nor decide the fate of a few rows.
         draft = shortest_start(cover, self.grow(cover, (), cover.uncovered))
         return draft if cover.gains_by(draft) else None
 

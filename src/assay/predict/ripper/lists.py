@@ -22,7 +22,9 @@ class RuleList:
     probabilities: Floats
 
     @classmethod
-    def of(cls, grid: Grid, learned: list[tuple[Tests, int]], labels: Ints, weights: Floats, classes: int) -> "RuleList":
+    def of(
+        cls, grid: Grid, learned: list[tuple[Tests, int]], labels: Ints, weights: Floats, classes: int
+    ) -> "RuleList":
         """The list of the learned rules that decide some row. Its probabilities are smoothed by two rows."""
         waiting, rules, counts, intended = np.ones(len(labels), np.bool_), [], [], []
         for tests, label in learned:
@@ -46,7 +48,9 @@ class RuleList:
         return self.probabilities[fired]
 
 
-def most_typical(lists: list[RuleList], grid: Grid, labels: Ints, weights: Floats, random: np.random.Generator) -> RuleList:
+def most_typical(
+    lists: list[RuleList], grid: Grid, labels: Ints, weights: Floats, random: np.random.Generator
+) -> RuleList:
     """The list that agrees best with the vote of all, on rows that none has seen (Ferri et al., 2002).
 
     The training rows could not tell: on those, the list that overfits most looks best.

@@ -28,7 +28,12 @@ class Ripper(Readable, Classifier):
     """
 
     def __init__(
-        self, *, n_passes: int = 2, min_samples_leaf: float = 2, n_init: int | str = "auto", random_state: Any = 0
+        self,
+        *,
+        n_passes: int = 2,
+        min_samples_leaf: float = 2,
+        n_init: int | str = "auto",
+        random_state: Any = 0,
     ) -> None:
         self.n_passes = n_passes
         self.min_samples_leaf = min_samples_leaf
@@ -39,7 +44,9 @@ class Ripper(Readable, Classifier):
         """Learn the rules, in time that grows as rows times columns times rules."""
         passes, random = check_count("n_passes", self.n_passes, 0), self._generator()
         # Sums of weights are inexact, so the bound gives way a little.
-        learner = Learner(passes, check_amount("min_samples_leaf", self.min_samples_leaf) * (1 - 1e-9), random)
+        learner = Learner(
+            passes, check_amount("min_samples_leaf", self.min_samples_leaf) * (1 - 1e-9), random
+        )
         matrix, target, weights = self._learn_classes(X, y, sample_weight)
         scale = _evidence(weights) / weights.sum()
         labels, weights = target.astype(np.int64), weights * scale
@@ -58,7 +65,9 @@ class Ripper(Readable, Classifier):
     def _runs(self, matrix: Matrix) -> int:
         if self.n_init != "auto":
             return check_count("n_init", self.n_init)
-        affordable = min(_MOST_RUNS, _CELLS_FOR_ALL_RUNS // (matrix.values.size * (1 + len(self.classes_) // 10)))
+        affordable = min(
+            _MOST_RUNS, _CELLS_FOR_ALL_RUNS // (matrix.values.size * (1 + len(self.classes_) // 10))
+        )
         # Two lists make no majority.
         return affordable if affordable > 2 else 1
 

@@ -1,4 +1,4 @@
-"""RIPPER's passes over rows. A row's `signed` weight is positive for the class being learned, else negative."""
+"""RIPPER's passes over rows. A row's `signed` weight is positive only for the class being learned."""
 
 import math
 
@@ -98,7 +98,14 @@ def best_test(counts: Floats, starts: Ints, kinds: Ints, fewest: float) -> tuple
 
 @kernel_step
 def _best_of_column(
-    counts: Floats, gaps: int, stop: int, kind: int, positives: float, negatives: float, fewest: float, best: float
+    counts: Floats,
+    gaps: int,
+    stop: int,
+    kind: int,
+    positives: float,
+    negatives: float,
+    fewest: float,
+    best: float,
 ) -> tuple[float, int, int]:
     """A column's best test, if it beats `best`. Each operator's opposite is the one after it."""
     known_p, known_n = positives - counts[1, gaps], negatives - counts[0, gaps]

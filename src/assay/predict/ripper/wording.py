@@ -39,7 +39,9 @@ def rule_of(columns: tuple[Column, ...], tests: Tests) -> Rule:
     groups: dict[tuple[int, int], list[Test]] = {}
     for test in tests:
         groups.setdefault((test.column, test.operator), []).append(test)
-    return Rule(tuple(_condition(columns[column], operator, group) for (column, operator), group in groups.items()))
+    return Rule(
+        tuple(_condition(columns[column], operator, group) for (column, operator), group in groups.items())
+    )
 
 
 def _condition(column: Column, operator: int, tests: list[Test]) -> Condition:
