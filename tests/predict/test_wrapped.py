@@ -184,3 +184,14 @@ def test_an_unsettled_fit_says_so_plainly():
     with pytest.warns(AssayWarning, match="had not settled after 1 step") as caught:
         model("logistic", max_iter=1).fit(*load_iris(return_X_y=True))
     assert len(caught) == 1
+
+
+def test_a_tree_follows_its_target(mixed, tmp_path):
+    table, targets = mixed
+    check_estimator(model("tree"), on_skip=None)
+    for task, target in targets.items():
+        assay.save(model("tree", max_depth=2).fit(table, target), tmp_path / "model.assay")
+        either, exact = assay.load(tmp_path / "model.assay"), model("tree", task=task, max_depth=2).fit(table, target)
+        assert type(either.estimator_) is type(exact) and str(either) == str(exact)
+        assert (either.predict(table) == exact.predict(table)).all()
+        assert either.reasons(table).equals(exact.reasons(table))

@@ -17,7 +17,7 @@ class _Entry(NamedTuple):
 
 
 _MODELS = {
-    "tree": _Entry("tree.DecisionTree", _BOTH),
+    "tree": _Entry("either_tree.EitherTree", _BOTH),
     "rules": _Entry("c45rules.C45Rules", _CLASSES),
     "ripper": _Entry("ripper.Ripper", _CLASSES),
     "bayes": _Entry("bayes.NaiveBayes", _CLASSES),
@@ -34,8 +34,7 @@ _MODELS = {
 }
 _TREES = {
     "classification": "tree.DecisionTree",
-    "regression": "tree.RegressionTree",
-    "auto": "tree.DecisionTree",
+    "regression": "tree.RegressionTree"
 }
 
 
@@ -57,7 +56,7 @@ def model(name: str, *, task: str = "auto", **parameters: Any) -> Any:
     if name not in (able := names(task)):
         does, wanted = ("numbers", "classes") if entry.tasks == _NUMBERS else ("classes", "numbers")
         raise AssayError(f'the model "{name}" predicts {does}, not {wanted}. Choose from {", ".join(able)}.')
-    module, _, title = (_TREES[task] if name == "tree" else entry.home).rpartition(".")
+    module, _, title = (_TREES.get(task, entry.home) if name == "tree" else entry.home).rpartition(".")
     estimator = getattr(import_module(f"assay.predict.{module}"), title)()
     known = estimator.get_params()
     for parameter in parameters.keys() - known.keys():

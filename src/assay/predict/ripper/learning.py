@@ -12,7 +12,6 @@ from assay.predict.ripper.cover import Cover, Draft, Tests
 from assay.predict.ripper.grid import Grid
 
 SURPLUS_BITS = 64
-_FEW_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -55,13 +54,7 @@ class Learner:
             return None
         growing, pruning = self.split(cover)
         draft = cover.draft(prune(cover, self.grow(cover, (), growing), pruning, precision))
-        if cover.mostly_right(draft):
-            return draft
-        if len(growing) > _FEW_ROWS:
-            return None
-        # An unlucky split must not leave a class without a rule, nor decide the fate of a few rows.
-        draft = shortest_start(cover, self.grow(cover, (), cover.uncovered))
-        return draft if cover.gains_by(draft) else None
+        return draft if cover.mostly_right(draft) else None
 
     def optimise(self, cover: Cover) -> None:
         """Set each rule against replacements grown afresh and revisions grown from it. The shortest stays."""

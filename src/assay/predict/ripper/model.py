@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from assay._estimator.supervised import Classifier
+from assay._estimator.supervised import Classifier, Training
 from assay._runtime.arrays import Floats
 from assay._runtime.parameters import check_amount, check_count
 from assay.conditions.ruleset import Decision, RuleSet
@@ -42,18 +42,11 @@ class Ripper(Readable, Classifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn the rules, in time that grows as rows times columns times rules."""
-        passes, random = check_count("n_passes", self.n_passes, 0), self._generator()
-        # Sums of weights are inexact, so the bound gives way a little.
-        learner = Learner(
-            passes, check_amount("min_samples_leaf", self.min_samples_leaf) * (1 - 1e-9), random
-        )
-        matrix, target, weights = self._learn_classes(X, y, sample_weight)
-        scale = _evidence(weights) / weights.sum()
-        labels, weights = target.astype(np.int64), weights * scale
-        grid = Grid.of(matrix, weights)
+        (matrix, target, weights), scale = _as_evidence(self._learn_classes(X, y, sample_weight))
+        learner, labels, grid = self._learner(), target.astype(np.int64), Grid.of(matrix, weights)
         runs = (learner.rules(grid, labels, weights) for _ in range(self._runs(matrix)))
         lists = [RuleList.of(grid, learned, labels, weights, len(self.classes_)) for learned in runs]
-        chosen = most_typical(lists, grid, labels, weights, random)
+        chosen = most_typical(lists, grid, labels, weights, learner.random)
         self.rules_, self.probabilities_ = self._worded(chosen, scale), chosen.probabilities
         return self
 
@@ -61,6 +54,16 @@ class Ripper(Readable, Classifier):
         """The smoothed shares of the classes among the training rows that each row's rule decided."""
         fired = self._fired(self._encode(X))
         return self.probabilities_[fired]
+
+    def check_stored(self) -> None:
+        """Raise ValueError unless each rule has a probability for each class."""
+        if self.probabilities_.shape != (len(self.rules_), len(self.classes_)):
+            raise ValueError("the probabilities do not match the rules")
+
+    def _learner(self) -> Learner:
+        # Sums of weights are inexact, so the bound gives way a little, and never reaches zero.
+        fewest = max(check_amount("min_samples_leaf", self.min_samples_leaf) * (1 - 1e-9), 1e-6)
+        return Learner(check_count("n_passes", self.n_passes, 0), fewest, self._generator())
 
     def _runs(self, matrix: Matrix) -> int:
         if self.n_init != "auto":
@@ -80,9 +83,17 @@ class Ripper(Readable, Classifier):
         return RuleSet(self.target_name_, tuple(decisions))
 
 
-def _evidence(weights: Floats) -> float:
-    """How many rows some weights are worth. Heavy weights must not pass for more evidence than there is.
+def _as_evidence(training: Training) -> tuple[Training, float]:
+    """The rows with weights that sum to their number, and the factor that made them so.
 
-    Only a small table, which may list each case once with its count, is worth more rows than it has.
+    Heavy weights must not pass for more evidence than there is. But a small table may list each case once,
+    with its count: its rows are repeated, so that a case can both grow a rule and prune it.
     """
-    return float(np.clip(weights.sum(), len(weights), max(len(weights), _FEW_ROWS)))
+    matrix, target, weights = training
+    worth = np.clip(weights.sum(), matrix.rows, max(matrix.rows, _FEW_ROWS))
+    scale = float(worth / weights.sum())
+    if worth == matrix.rows:
+        return Training(matrix, target, weights * scale), scale
+    copies = np.ceil(weights * scale).astype(np.int64)
+    rows = np.repeat(np.arange(matrix.rows), copies)
+    return Training(matrix.take(rows), target[rows], (weights * scale / copies)[rows]), scale

@@ -11,6 +11,7 @@ from assay.predict.ripper.cover import Tests
 from assay.predict.ripper.grid import Grid, Test
 from assay.splits.thresholds import short_threshold
 
+_WIDE = 0.02
 _OPERATORS: dict[int, Operator] = {
     scan.AT_MOST: "<=",
     scan.OVER: ">",
@@ -50,10 +51,11 @@ def _condition(column: Column, operator: int, tests: list[Test]) -> Condition:
 
 
 def _central(column: Column, values: Floats, cut: float) -> float:
-    """A short threshold in the middle half of the gap around `cut`."""
+    """A short threshold in the gap around `cut`; in its middle half, if it is wide enough to matter."""
     low = float(np.max(values, where=values <= cut, initial=-np.inf))
     high = float(np.min(values, where=values > cut, initial=np.inf))
     if np.isinf([low, high]).any():
         return cut
-    inner = low * 0.75 + high * 0.25, low * 0.25 + high * 0.75
-    return short_threshold(column, *inner if low <= inner[0] < inner[1] <= high else (low, high))
+    inner = low + (high - low) / 4, high - (high - low) / 4
+    wide = high - low > _WIDE * (np.nanmax(values) - np.nanmin(values)) and inner[0] < inner[1]
+    return short_threshold(column, *inner if wide else (low, high))

@@ -1,6 +1,7 @@
 """RIPPER, naive Bayes, nearest neighbours, and scikit-learn's models with their encodings."""
 
 TYPES = {
+    "EitherTree": "predict.either_tree:EitherTree",
     "Ripper": "predict.ripper.model:Ripper",
     "NaiveBayes": "predict.bayes:NaiveBayes",
     "NaiveBayes.Counts": "predict.likelihoods:Counts",
