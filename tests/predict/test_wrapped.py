@@ -191,7 +191,10 @@ def test_a_tree_follows_its_target(mixed, tmp_path):
     check_estimator(model("tree"), on_skip=None)
     for task, target in targets.items():
         assay.save(model("tree", max_depth=2).fit(table, target), tmp_path / "model.assay")
-        either, exact = assay.load(tmp_path / "model.assay"), model("tree", task=task, max_depth=2).fit(table, target)
+        either, exact = (
+            assay.load(tmp_path / "model.assay"),
+            model("tree", task=task, max_depth=2).fit(table, target),
+        )
         assert type(either.estimator_) is type(exact) and str(either) == str(exact)
         assert (either.predict(table) == exact.predict(table)).all()
         assert either.reasons(table).equals(exact.reasons(table))

@@ -32,10 +32,7 @@ _MODELS = {
     "boosting": _Entry("wrapped.ensembles.Boosting", _BOTH),
     "blend": _Entry("blend.Blend", _BOTH),
 }
-_TREES = {
-    "classification": "tree.DecisionTree",
-    "regression": "tree.RegressionTree"
-}
+_TREES = {"classification": "tree.DecisionTree", "regression": "tree.RegressionTree"}
 
 
 def names(task: str = "auto") -> list[str]:
