@@ -211,6 +211,12 @@ def test_corrections_are_never_misplaced_or_lost(cli, source, file):
     assert not list(Path().glob("other*"))
 
 
+def test_a_recipe_by_hand_needs_only_what_is_wished(cli, source, file):
+    recipe = file("format = 1\ncolumns.bought.map = {yes = 1, no = 0}", "mine.toml")
+    assert cli("clean", source, "-o", "out.csv", "--recipe", recipe).status == 0
+    assert text_of("out.csv").row(0) == ("0001", "Paris", "France", "low", "2024-01-01", "20", "10.5", "0")
+
+
 def test_an_edited_step_is_fitted_again(cli, source):
     cli("clean", source, "-o", "out.csv", "--scale", "price=zscore")
     recipe = Path("out.recipe.toml")

@@ -20,6 +20,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import assay
 from assay import AssayError, AssayWarning
+from assay.predict import NaiveBayes
 from assay.prepare import Cleaner, Discretizer, Encoder, Imputer, Reshaper, Scaler, Smoother
 
 STEPS = [
@@ -285,6 +286,15 @@ def test_a_pipeline_takes_a_dirty_pandas_table_to_any_model(data):
         search.best_estimator_[:-1].set_output(transform="pandas").transform(table.drop(columns="Churn")[5:9])
     )
     assert (list(as_pandas.columns), list(as_pandas.index)) == (list(names), [5, 6, 7, 8])
+
+
+def test_a_pipeline_hands_labels_to_our_own_models(mixed):
+    table, y = mixed
+    pipeline = make_pipeline(Imputer("median"), Discretizer("mdl"), NaiveBayes())
+    assert (
+        cross_val_score(pipeline, table.select("height", "colour"), y, cv=2, error_score="raise").mean()
+        > 0.85
+    )
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,9 @@ def _clean(recipe: Recipe, cells: Cells, target: str | None, given: Mapping[str,
     diagnosis = diagnose(raw, reading.hints(), recipe.columns | asked, reading.n_jobs)
     notes([*raw.changes, *diagnosis.changes], [*raw.problems, *diagnosis.problems])
     order = with_names(cells.written, list(recipe.columns)).columns
-    columns = diagnosis.repairs if recipe.ready else {name: diagnosis.repairs[name] for name in order}
+    # A recipe that has every column settles their order; otherwise the file does.
+    is_whole = recipe.columns.keys() >= set(order)
+    columns = diagnosis.repairs if is_whole else {name: diagnosis.repairs[name] for name in order}
     recipe = replace(recipe, columns=columns)
     if target and (target != recipe.target or target in columns):
         recipe = replace(recipe, target=resolve(target, list(columns), raw.source))

@@ -129,11 +129,13 @@ class Cleaning:
                 log.whole_column(None, f"{step.name}: {self.frame.height:,} rows of {before.height:,}")
             )
         if isinstance(step, Keep) and self._positions is not None:
-            left_out = list(set(before.columns) - set(self.frame.columns))
-            wanted = pl.col("row").is_in(pl.Series(self._positions + 1).implode()) & ~pl.col("column").is_in(
-                left_out
-            )
-            self._log, self.doubtful = [self.log.filter(wanted.fill_null(True))], self.doubtful.filter(wanted)
+            self._forget_outside(self._positions, set(before.columns) - set(self.frame.columns))
+
+    def _forget_outside(self, positions: Ints, left_out: set[str]) -> None:
+        """The log and the review sheet concern only the rows and columns that were asked for."""
+        rows = pl.Series(positions + 1).implode()
+        wanted = pl.col("row").is_in(rows) & ~pl.col("column").is_in(list(left_out))
+        self._log, self.doubtful = [self.log.filter(wanted.fill_null(True))], self.doubtful.filter(wanted)
 
     def _follow_cells(self, step: Step, before: pl.DataFrame) -> None:
         for values in self.frame:

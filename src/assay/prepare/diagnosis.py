@@ -21,6 +21,7 @@ from assay.data.table import Table
 from assay.io.grid import Raw
 from assay.prepare.cells import parse
 from assay.prepare.examples import workable
+from assay.prepare.recipe import blamed
 from assay.prepare.repair import Repair, through
 from assay.quality.examination import Examination
 
@@ -89,7 +90,8 @@ def diagnose(raw: Raw, hints: Hints, given: Mapping[str, Repair], n_jobs: int | 
 
 def _for_examination(cells: pl.Series, repair: Repair) -> pl.Series:
     if repair.kind:
-        return repair.stages(cells).values
+        with blamed(f"the repair of {quoted(cells.name)}"):
+            return repair.stages(cells).values
     present = (
         set(as_text(cells).drop_nulls().unique().str.strip_chars().str.to_lowercase()) if repair.map else ()
     )

@@ -51,7 +51,7 @@ class Recipe:
             logging.getLogger("assay").info(
                 "Left %s as written: the recipe has no line for that.", listed(map(quoted, extra))
             )
-        corrections = applicable(self.corrections, self.known(written))
+        corrections = applicable(self.corrections, written)
         frame = cells.with_columns(stages.values for stages in self.repaired(cells, corrections, n_jobs))
         frame = self.corrected(frame, corrections)
         for number, step in enumerate(self.steps, 1):

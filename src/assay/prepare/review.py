@@ -86,9 +86,10 @@ def review_sheet(
 
 
 def checks(written: pl.DataFrame, rows: Ints) -> pl.Series:
-    """A digest of each row's cells. Its first letter stops a spreadsheet from reading it as a number."""
+    """A digest of each row's cells, in any order of columns. The r keeps it text in a spreadsheet."""
     distinct, back = np.unique(rows, return_inverse=True)
-    cells = [shown(values.gather(distinct - 1)).fill_null("") for values in written]
+    columns = sorted(written, key=lambda values: values.name.casefold())
+    cells = [shown(values.gather(distinct - 1)).fill_null("") for values in columns]
     records = pl.select(pl.concat_str(cells, separator="\x1f")).to_series().cast(pl.Binary)
     return pl.Series([f"r{zlib.crc32(record):08x}" for record in records.to_list()], dtype=pl.String).gather(
         back

@@ -1,5 +1,6 @@
 """Functions that give a table other rows, or broader values."""
 
+import secrets
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -25,7 +26,7 @@ def sample(
     replace: bool = False,
     stratify: str | Iterable[str] = (),
     balance: str | bool | None = None,
-    random_state: int = 0,
+    random_state: int | None = 0,
 ) -> pl.DataFrame:
     """`n` rows drawn at random, or a `fraction` of them, in the table's order. A float `n` is a fraction.
 
@@ -34,7 +35,8 @@ def sample(
     """
     if isinstance(n, float) and fraction is None:
         n, fraction = None, n
-    step = Sample(n, fraction, replace, tuple(as_names(stratify or ())), str(balance), random_state)  # type: ignore[arg-type]
+    seed = secrets.randbits(32) if random_state is None else random_state
+    step = Sample(n, fraction, replace, tuple(as_names(stratify or ())), str(balance), seed)  # type: ignore[arg-type]
     return step.apply(_frame(table))
 
 
