@@ -12,6 +12,7 @@ from assay._runtime.errors import AssayError
 from assay.data import Column, Matrix
 from assay.distance.encoding import as_table, encode, learn
 from assay.distance.metrics import Metric
+from assay.distance.sets import are_items, holds_sets, set_matrix
 from assay.distance.space import Space
 
 
@@ -48,6 +49,11 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         space: Space = getattr(self, fitted)
         return space.place(table)
 
+    def _check_stored(self, *spaces: Space, sound: bool = True) -> None:
+        """Raise ValueError unless stored spaces have the estimator's columns, and all else is `sound`."""
+        if not sound or any(space.columns != self.columns_ for space in spaces):
+            raise ValueError("the stored parts do not fit together")
+
     def _generator(self) -> np.random.Generator:
         """The generator for `random_state`, which may be a seed, a `RandomState` or None."""
         return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
@@ -60,6 +66,8 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _later(self, X: Any) -> Any:
         check_is_fitted(self)
+        if are_items(getattr(self, "columns_", ())):
+            return set_matrix(X, self.columns_)
         table = self._checked(X)
         if _is_frame(table) and not hasattr(self, "feature_names_in_") and not isinstance(table, Matrix):
             table = as_table(table.to_numpy())
@@ -72,6 +80,8 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _checked(self, X: Any) -> Any:
         """The table, once an array has passed scikit-learn's checks, whose messages its tools rely on."""
+        if holds_sets(X):
+            return set_matrix(X)
         if not (_is_frame(X) or hasattr(X, "toarray")):
             texts = getattr(self, "metric", None) in ("levenshtein", Metric("levenshtein"))
             try:

@@ -2,16 +2,16 @@
 
 import math
 import re
-from contextlib import suppress
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from assay._runtime.errors import AssayError
-from assay._runtime.words import rounded
+from assay._runtime.words import counted, rounded
 from assay.cli.options import Json
-from assay.cli.terminal import table
+from assay.cli.terminal import note, table
 
+_GAPS = ("", "?", "na", "nan", "null")
 _MEASURES = {
     "numbers": ("manhattan", "euclidean", "sqeuclidean", "chebyshev", "cosine", "pearson", "hamming"),
     "bits": ("matching", "jaccard", "hamming", "cosine", "pearson", "manhattan", "euclidean", "chebyshev"),
@@ -79,12 +79,32 @@ def _parse(x: str, y: str) -> tuple[str, tuple[Any, Any]]:
     if min(len(x), len(y)) > 1 and set(x + y) <= {"0", "1"}:
         return "bits", (x, y)
     cells = [_cells(text.strip("()[] ")) for text in (x, y)]
-    with suppress(ValueError):
-        left, right = ([float(word) for cell in row for word in cell.split() or [""]] for row in cells)
-        return "bits" if {*left, *right} <= {0, 1} else "numbers", (left, right)
+    words = [[word for cell in row for word in cell.split() or [""]] for row in cells]
+    known = [word for word in words[0] + words[1] if word.casefold() not in _GAPS]
+    if known and all(map(_is_number, known)):
+        return _numbers(*([float(word) if word in known else math.nan for word in row] for row in words))
     if "," not in x + y:
         return "texts", (x, y)
     return "labels", tuple([None if cell in ("", "?") else cell for cell in row] for row in cells)  # type: ignore[return-value]
+
+
+def _is_number(word: str) -> bool:
+    try:
+        float(word)
+    except ValueError:
+        return False
+    return True
+
+
+def _numbers(left: list[float], right: list[float]) -> tuple[str, tuple[Any, Any]]:
+    """Two vectors, without the positions at which either has a gap."""
+    known = [pair for pair in zip(left, right, strict=False) if not any(map(math.isnan, pair))]
+    if len(known) < len(left) == len(right):
+        if not known:
+            raise AssayError("there is no position at which both vectors have a value.")
+        note(f"compared on the {counted(len(known), 'position')} of {len(left)} at which both have a value.")
+        left, right = map(list, zip(*known, strict=True))
+    return "bits" if {*left, *right} <= {0, 1} else "numbers", (left, right)
 
 
 def _cells(text: str) -> list[str]:

@@ -13,16 +13,19 @@ from assay._runtime.arrays import Floats, Ints
 from assay._runtime.kernel import kernel
 from assay._runtime.steps import kernel_loop, kernel_step, widened
 
-SQUARE, ABSOLUTE, MISMATCH, ASYMMETRIC, LARGEST, POWER, LOOKUP = range(7)
-SUM, ROOT, MEAN, POWER_ROOT = range(4)
+SQUARE, ABSOLUTE, MISMATCH, ASYMMETRIC, LARGEST, POWER, LOOKUP, SURPLUS = range(8)
+SUM, ROOT, MEAN, POWER_ROOT, FILLED_ROOT = range(5)
 TILE = 512
+# Outside these, a sum of powers has overflowed or lost digits.
+_TINY, _HUGE = 1e-290, 1e290
 
 
 class Formula(NamedTuple):
     """`terms` and `scales` say what each column adds; a term with a missing value adds nothing.
 
     The ending `MEAN` divides by the `weights` of the columns that could be compared, and gives `blank`
-    if none could. `LOOKUP` takes a column for positions in `table`.
+    if none could. `LOOKUP` takes a column for positions in `table`. `SURPLUS` counts the items that only
+    one of two sets can have, under `MEAN`. `FILLED_ROOT` first scales the sum up for the query's gaps.
     """
 
     terms: Ints
@@ -75,11 +78,37 @@ def measure(
     if how.ending == ROOT:
         for at in range(count):
             out[0, at] = math.sqrt(out[0, at])
+    elif how.ending == FILLED_ROOT:
+        _fill(queries, query, count, out)
     elif how.ending == MEAN:
         _average(how, queries, query, points, start, stop, out)
     elif how.ending == POWER_ROOT:
         for at in range(count):
-            out[0, at] **= 1 / how.power
+            safe = _TINY < out[0, at] < _HUGE
+            out[0, at] = (
+                out[0, at] ** (1 / how.power) if safe else _norm(how, queries, query, points, start + at)
+            )
+
+
+@kernel_step
+def _fill(queries: Floats, query: int, count: int, out: Floats) -> None:
+    """Take each column that the query lacks to differ as its others do on average (Dixon, 1979)."""
+    known = 0
+    for column in range(len(queries)):
+        known += queries[column, query] == queries[column, query]
+    for at in range(count):
+        out[0, at] = math.sqrt(out[0, at] * (len(queries) / known))
+
+
+@kernel_step
+def _norm(how: Formula, queries: Floats, query: int, points: Floats, point: int) -> float:
+    """Minkowski's distance in units of the largest difference, in which no power can overflow."""
+    largest = total = 0.0
+    for column in range(len(points)):
+        largest = max(largest, abs(points[column, point] - queries[column, query]))
+    for column in range(len(points)):
+        total += math.pow(abs(points[column, point] - queries[column, query]) / largest, how.power)
+    return largest * math.pow(total, 1 / how.power) if largest else 0.0
 
 
 @kernel
@@ -110,6 +139,9 @@ def _average(
     for column in range(len(points)):
         value = queries[column, query]
         weight = 0.0 if math.isnan(value) else how.weights[column]
+        for at in range(count if how.terms[column] == SURPLUS else 0):
+            items = points[column, start + at] + value
+            out[0, at], out[1, at] = out[0, at] + items, out[1, at] + items
         # Two absences of an asymmetric trait are no comparison. NaN equals nothing, so it skips none.
         skipped = 0.0 if how.terms[column] == ASYMMETRIC and value == 0 else math.nan
         for at in range(count):
@@ -155,11 +187,11 @@ def bound_each(
 
 @kernel
 def _ended(total: float, ending: int, weight: float, power: float) -> float:
-    if ending == ROOT:
-        return math.sqrt(total)
     if ending == MEAN:
         return total / weight
-    return math.pow(total, 1 / power) if ending == POWER_ROOT else total
+    if ending == POWER_ROOT:
+        return math.pow(min(total, _HUGE / 2), 1 / power) if total > _TINY else 0.0
+    return total if ending == SUM else math.sqrt(total)
 
 
 @kernel

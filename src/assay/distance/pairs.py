@@ -1,7 +1,6 @@
 """The distance and the similarity of two things, and the matrix of distances between rows."""
 
 import sys
-from collections.abc import Set
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +9,10 @@ import polars as pl
 
 from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
-from assay._runtime.memory import require_memory
 from assay.data.frames import to_frame
 from assay.distance.encoding import as_table
 from assay.distance.metrics import Metric
+from assay.distance.sets import holds_sets, set_matrix
 from assay.distance.space import Space
 
 SIMILARITIES = ("cosine", "pearson", "matching", "jaccard", "gower", "levenshtein")
@@ -48,7 +47,7 @@ def pairwise(
     or of strings. Memory is that of the result, and is checked first.
     """
     metric = replace(Metric.of(metric), **options)
-    if _holds_sets(X):
+    if holds_sets(X):
         both = _indicators([*X, *(() if Y is None else Y)])
         X, Y = both[: len(X)], None if Y is None else both[len(X) :]
     if Y is None:
@@ -74,21 +73,14 @@ def _stacked(top: Any, bottom: Any) -> Any:
     return pl.concat([upper, lower], how="diagonal_relaxed")
 
 
-def _holds_sets(rows: Any) -> bool:
-    return isinstance(rows, list | tuple) and bool(rows) and all(isinstance(row, Set) for row in rows)
-
-
 def _indicators(sets: list[Any]) -> Any:
-    places = {item: place for place, item in enumerate({item for members in sets for item in members})}
-    require_memory(25.0 * len(sets) * len(places), "a column for each item of the sets", "Use fewer sets.")
-    table = np.zeros((len(sets), max(1, len(places))), np.bool_)
-    for row, members in enumerate(sets):
-        table[row, [places[item] for item in members]] = True
-    return table
+    """Sets as rows of yes and no, which any metric takes."""
+    values = set_matrix(sets).values
+    return values[: max(1, len(values) - 1)].T
 
 
 def _two_rows(x: Any, y: Any, metric: Metric) -> Any:
-    if _holds_sets([x, y]):
+    if holds_sets([x, y]):
         return _indicators([x, y])
     if metric.name == "levenshtein":
         if not (isinstance(x, str) and isinstance(y, str)):

@@ -1,12 +1,13 @@
 """Formulas whose scales come from a table: standardised Euclidean, Gower's and Huang's."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from assay._runtime.arrays import Floats, Ints, Mask
 from assay._runtime.errors import AssayError
+from assay._runtime.steps import kernel_loop
 from assay._runtime.words import quoted
 from assay.data import Column, Kind, Matrix
 from assay.data.names import as_names, resolve
@@ -134,6 +135,31 @@ class Embedding:
         coordinates *= self.scales[:, None]
         coordinates[np.isnan(coordinates)] = 0
         return coordinates
+
+    def take(self, axes: Ints) -> "Embedding":
+        """The embedding with only some of its axes."""
+        return Embedding(self.sources[axes], self.levels[axes], self.means[axes], self.scales[axes])
+
+    def centred(self, point: Floats) -> "Embedding":
+        """The embedding with its origin, and so every gap, at `point`."""
+        return replace(self, means=self.means + point * inverse(self.scales))
+
+    def along(self, line: Floats, values: Floats) -> Floats:
+        """`line @ self(values)`, without making the coordinates."""
+        sums = np.zeros(values.shape[1])
+        for source, level, mean, weight in zip(
+            self.sources, self.levels, self.means, line * self.scales, strict=True
+        ):
+            _add_axis(np.ascontiguousarray(values[source]), level, mean, weight, sums)
+        return sums
+
+
+@kernel_loop
+def _add_axis(values: Floats, level: float, mean: float, weight: float, sums: Floats) -> None:
+    for row in range(len(values)):
+        value = values[row]
+        place = value if level != level else 1.0 if value == level else 0.0
+        sums[row] += (place - mean) * weight if value == value else 0.0
 
 
 def _commonest(codes: Floats) -> Floats:

@@ -17,6 +17,7 @@ from assay.distance import scaling
 from assay.distance.encoding import as_table, encode, learn
 from assay.distance.formula import Formula, formula
 from assay.distance.metrics import Metric
+from assay.distance.sets import are_items, holds_sets, set_matrix
 
 _PLAIN = {
     "euclidean": (f.SQUARE, f.ROOT),
@@ -32,6 +33,7 @@ _PLAIN = {
     "jaccard": (f.ASYMMETRIC, f.MEAN),
 }
 _ORDERS = {1.0: "manhattan", 2.0: "euclidean", math.inf: "chebyshev"}
+_FOR_SETS = ("jaccard", "cosine", "hamming", "manhattan", "euclidean", "sqeuclidean")
 _USE_GOWER = 'Use the metric "gower" or "auto", which take labels and gaps.'
 
 
@@ -54,7 +56,9 @@ class Space:
         metric = Metric.of(metric)
         if metric.name == "levenshtein":
             return _text_space(table, metric)
-        matrix = learn(table)
+        matrix = set_matrix(table) if holds_sets(table) else learn(table)
+        if are_items(matrix.columns):
+            return _set_space(matrix, metric)
         if metric.name == "precomputed":
             return _given_space(matrix, metric)
         if np.isnan(matrix.values[:, 0]).all() and np.isnan(matrix.values).all():
@@ -83,6 +87,8 @@ class Space:
         """Later rows, with a formula that measures from them to this space's points."""
         if self.metric.name == "levenshtein":
             return _text_space(table, self.metric, self.columns)
+        if are_items(self.columns):
+            return _set_space(set_matrix(table, self.columns), self.metric)
         matrix = encode(table, self.columns)
         if self.metric.name == "precomputed":
             return _looked_up(self.metric, self.columns, _checked_distances(matrix))
@@ -90,7 +96,42 @@ class Space:
             raise AssayError(
                 "a new row has no value in any column, so it has no distance to the fitted rows."
             )
-        return replace(self, points=_points(matrix, self.metric, self.whitening))
+        how = self.watchful().how if self.metric.name in ("auto", "gower") else self.how
+        if self.metric.name == "auto" and np.isnan(matrix.values).any():
+            how = how._replace(ending=f.FILLED_ROOT)
+        return replace(self, how=how, points=_points(matrix, self.metric, self.whitening))
+
+    def tabulated(self, n_jobs: int | None = None) -> "Space":
+        """The same rows with their distances worked out once, for a few rows that are measured often."""
+        return _looked_up(Metric("precomputed"), self.columns, self.distances(n_jobs=n_jobs))
+
+    def watchful(self) -> "Space":
+        """The space in which change in a constant column counts, though it has no spread to be scaled by.
+
+        It counts as it would have in one fitted row: as a whole range, or as root-n deviations.
+        """
+        how = self.how
+        constant, size = (
+            (how.scales == 0) & (how.weights > 0),
+            how.weights if how.ending == f.MEAN else self.rows,
+        )
+        terms, scales = np.where(constant, f.MISMATCH, how.terms), np.where(constant, size, how.scales)
+        return replace(self, how=how._replace(terms=terms, scales=scales))
+
+    def check_stored(self) -> None:
+        """Raise ValueError unless the points fit the formula, and later rows would fit the points."""
+        how, name, width = self.how, self.metric.name, len(self.points)
+        if name in ("levenshtein", "precomputed"):
+            known = len(self.columns if name == "precomputed" else self.columns[0].levels)
+            sound = width == 1 and bool(
+                ((self.points >= 0) & (self.points < min(known, *how.table.shape))).all()
+            )
+        else:
+            sound = f.LOOKUP not in how.terms and width == len(self.columns) + (name in ("cosine", "pearson"))
+        if self.whitening:
+            sound = sound and self.whitening[1].shape == (width, width)
+        if not (sound and self.rows and len(how.terms) == len(how.scales) == len(how.weights) == width):
+            raise ValueError("the stored rows do not match their distance")
 
     def distances(self, others: "Space | None" = None, n_jobs: int | None = None) -> Floats:
         """The matrix of distances from these rows to `others`, or to each other."""
@@ -198,6 +239,22 @@ def _whitening(matrix: Matrix, metric: Metric) -> tuple[Floats, Floats]:
         raise AssayError("the covariance matrix gives some direction a negative variance.")
     lengths = scaling.inverse(np.sqrt(np.where(spreads > 1e-12, spreads, 0)))
     return values.mean(axis=1), lengths[:, None] * axes.T * scales
+
+
+def _set_space(matrix: Matrix, metric: Metric) -> Space:
+    """Sets under a metric. The last column counts items, each of which differs from every fitted set."""
+    metric, values = Metric("jaccard") if metric.name == "auto" else metric, matrix.values
+    if metric.name not in _FOR_SETS:
+        raise AssayError(f"{metric.name} does not compare sets. Choose from {', '.join(_FOR_SETS)}.")
+    if _PLAIN[metric.name][0] == f.SQUARE:
+        values = np.sqrt(values)
+    points = _directions(values) if metric.name == "cosine" else values
+    how = _formula(matrix, metric, len(points))
+    if metric.name == "jaccard":
+        how.terms[-1], how.weights[-1] = f.SURPLUS, 0.0
+    elif metric.name == "hamming":
+        how.terms[-1] = f.ABSOLUTE
+    return Space(metric, matrix.columns, how, points)
 
 
 def _looked_up(metric: Metric, columns: tuple[Column, ...], table: Floats, codes: Any = None) -> Space:
