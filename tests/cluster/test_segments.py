@@ -124,6 +124,8 @@ def test_each_named_method(cli, blobs, options):
         ("a,b\n1,2\n3,5\n", ["--method", "ward", "--eps", "1"], "does not apply"),
         ("a,b\n1,2\n3,5\n", ["-o", "table.csv"], "never writes over"),
         ("a,b\n1,2\n3,5\n", ["-o", "chart.png", "--chart", "dendrogram"], "no chart"),
+        ("a,b\n1,2\n3,5\n", ["--chart", "bogus"], "no chart"),
+        ("a,b\n1,2\n3,5\n", ["--chart", "silhouette"], "needs -o"),
     ],
 )
 def test_bad_input_gets_one_error_and_no_output(cli, file, tmp_path, content, options, message):

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from assay._runtime.errors import AssayError
+from assay._runtime.parameters import check_choice
 from assay.cli.loading import read_table
 from assay.cli.options import AsIs, Files, Ignore, Json, Keep, Reading, Seed, reads_tables
 from assay.cli.outputs import Outputs, beside, check_formats, report, save
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     from assay.discover.segments import Segmentation
 
 _SHOWN = 40
+_CHARTS = ("projection", "silhouette", "k-curve", "dendrogram", "k-distance")
 
 
 @reads_tables
@@ -66,6 +69,10 @@ def cluster(
 ) -> None:
     """Find groups of similar rows, and describe each."""
     check_formats(output or ())
+    if chart is not None:
+        check_choice("chart", chart, _CHARTS)
+        if not any(path.suffix.lower() in (".png", ".svg") for path in output or ()):
+            raise AssayError("--chart picks what to draw, so it needs -o FILE.png or -o FILE.svg.")
     table = read_table(files, reading)
 
     import polars as pl

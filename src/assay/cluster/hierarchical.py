@@ -34,7 +34,7 @@ class Hierarchy(ClusterMixin, TableEstimator):  # type: ignore[misc]
         if (n_clusters is None) == (height is None):
             raise AssayError("a cut takes a number of clusters or a height, and not both.")
         if height is None:
-            count = check_clusters(n_clusters, self._leaf_space)
+            count = check_clusters(n_clusters, self.leaf_space_)
         else:
             count = dendrogram.count_at(self.linkage_matrix_, check_amount("the height", height))
         labels = renumbered(dendrogram.cut(self.linkage_matrix_, count)[self.leaves_])
@@ -44,6 +44,13 @@ class Hierarchy(ClusterMixin, TableEstimator):  # type: ignore[misc]
             else labels
         )
 
+    def check_stored(self) -> None:
+        """Raise ValueError unless each merge joins earlier clusters, and each row has a leaf."""
+        joined, leaves = self.linkage_matrix_[:, :2], self.leaf_space_.rows
+        earlier = (joined >= 0) & (joined < leaves + np.arange(leaves - 1)[:, None])
+        whole = len(joined) == leaves - 1 and self.leaves_.shape == (self.space_.rows,)
+        self._check_stored(self.space_, sound=whole and bool(earlier.all()))
+
     def _check_cut(self, space: Space) -> None:
         if self.distance_threshold is None:
             check_clusters(self.n_clusters, space)
@@ -52,7 +59,7 @@ class Hierarchy(ClusterMixin, TableEstimator):  # type: ignore[misc]
 
     def _finish(self, merges: dendrogram.Merges, leaf_space: Space, leaves: Ints) -> Self:
         self.linkage_matrix_: Floats = dendrogram.linkage_matrix(merges)
-        self._leaf_space, self.leaves_ = leaf_space, leaves
+        self.leaf_space_, self.leaves_ = leaf_space, leaves
         by_count = self.distance_threshold is None
         self.labels_ = self.cut(self.n_clusters) if by_count else self.cut(height=self.distance_threshold)
         self.n_clusters_ = int(self.labels_.max()) + 1

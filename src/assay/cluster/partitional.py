@@ -9,6 +9,7 @@ from sklearn.base import ClusterMixin
 
 from assay._estimator import TableEstimator
 from assay._runtime.arrays import Ints
+from assay._runtime.lazy import lazy
 from assay._runtime.parameters import check_amount, check_count
 from assay.cluster.labels import check_clusters
 from assay.cluster.medoids import faster_pam
@@ -16,9 +17,25 @@ from assay.cluster.prototypes import as_frame, assign, centres_of, k_prototypes,
 from assay.distance.metrics import Metric
 from assay.distance.scaling import Embedding
 from assay.distance.search import locations
+from assay.distance.space import Space
 
 
-class KMeans(ClusterMixin, TableEstimator):  # type: ignore[misc]
+class _Centred(ClusterMixin, TableEstimator):  # type: ignore[misc]
+    """`centres_` are all that new rows are compared with, so the fitted rows are not stored."""
+
+    centres_: Space
+
+    @lazy
+    def space_(self) -> Space:
+        """The fitted rows, which `fit` sets."""
+        raise AttributeError("only the model that was fitted has the rows; a stored one does not")
+
+    def check_stored(self) -> None:
+        """Raise ValueError unless the centres have the model's columns."""
+        self._check_stored(self.centres_)
+
+
+class KMeans(_Centred):
     """scikit-learn's K-means, on standardised columns unless `metric` is "euclidean".
 
     Labels become indicators, and a gap sits at its column's mean. `cluster_centers_` is in the columns'
@@ -43,17 +60,18 @@ class KMeans(ClusterMixin, TableEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find `labels_`, `cluster_centers_`, `prototypes_` and `inertia_`."""
         self.space_ = space = prototype_space(self._learn(X), self.metric)
-        self._embedding = Embedding.of(space.points, space.how)
-        coordinates = self._embedding(space.points)
-        self.model_ = sklearn.cluster.KMeans(
+        self.embedding_ = Embedding.of(space.points, space.how)
+        coordinates = self.embedding_(space.points)
+        model = sklearn.cluster.KMeans(
             check_clusters(self.n_clusters, replace(space, points=coordinates)),
             n_init=check_count("n_init", self.n_init),
             max_iter=check_count("max_iter", self.max_iter),
             random_state=self.random_state,
             copy_x=False,
         ).fit(coordinates.T)
-        self.labels_ = self.model_.labels_.astype(np.int64)
-        self.inertia_, self.n_iter_ = self.model_.inertia_, self.model_.n_iter_
+        self.labels_ = model.labels_.astype(np.int64)
+        self.inertia_, self.n_iter_ = model.inertia_, model.n_iter_
+        self.centres_ = Space.of(model.cluster_centers_, "sqeuclidean")
         self.cluster_centers_ = centres_of(space, self.labels_, self.n_clusters).T
         self.prototypes_ = as_frame(space.columns, self.cluster_centers_.T)
         return self
@@ -61,10 +79,14 @@ class KMeans(ClusterMixin, TableEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Ints:
         """The cluster of each row's nearest centre."""
         values = self._encode(X).values
-        return np.asarray(self.model_.predict(self._embedding(values).T), np.int64)
+        return assign(replace(self.centres_, points=self.embedding_(values)), self.centres_.points, None)[0]
+
+    def check_stored(self) -> None:
+        """Raise ValueError unless the centres have the embedding's axes."""
+        self._check_stored(sound=self.embedding_.sources.shape == (len(self.centres_.points),))
 
 
-class KPrototypes(ClusterMixin, TableEstimator):  # type: ignore[misc]
+class KPrototypes(_Centred):
     """Huang's K-means for mixed tables: means of numbers, and modes of labels. A pass is linear in the cells.
 
     The cost is the squared difference of each number, standardised unless `metric` is "euclidean", plus
@@ -99,14 +121,15 @@ class KPrototypes(ClusterMixin, TableEstimator):  # type: ignore[misc]
         )
         self.labels_, self.inertia_, self.n_iter_ = best.labels, best.cost, best.passes
         self.cluster_centers_, self.prototypes_ = best.centres.T, as_frame(space.columns, best.centres)
+        self.centres_ = replace(space, points=best.centres)
         return self
 
     def predict(self, X: Any) -> Ints:
         """The cluster of each row's nearest prototype."""
-        return assign(self._place(X), np.ascontiguousarray(self.cluster_centers_.T), self.n_jobs)[0]
+        return assign(self._place(X, "centres_"), self.centres_.points, self.n_jobs)[0]
 
 
-class KMedoids(ClusterMixin, TableEstimator):  # type: ignore[misc]
+class KMedoids(_Centred):
     """Clusters round actual rows, under any metric, by FasterPAM. Memory is linear, and a pass is O(n²).
 
     Past `max_samples` rows, the medoids are sought in a random sample of that size.
@@ -142,15 +165,15 @@ class KMedoids(ClusterMixin, TableEstimator):  # type: ignore[misc]
         passes = check_count("max_iter", self.max_iter)
         medoids, self.n_iter_ = faster_pam(space.take(sample), count, generator, passes, self.n_jobs)
         self.medoid_indices_ = sample[medoids]
-        self._medoids = space.take(self.medoid_indices_)
-        self.labels_, distances = assign(space, self._medoids.points, self.n_jobs)
+        self.centres_ = space.take(self.medoid_indices_)
+        self.labels_, distances = assign(space, self.centres_.points, self.n_jobs)
         self.labels_[self.medoid_indices_], distances[self.medoid_indices_] = np.arange(count), 0
         self.inertia_ = float(distances.sum())
         return self
 
     def predict(self, X: Any) -> Ints:
         """The cluster of each row's nearest medoid."""
-        queries = self._place(X)
+        queries = self._place(X, "centres_")
         # A table of distances to later rows is read from their side.
         turned = replace(queries, how=queries.how._replace(table=np.ascontiguousarray(queries.how.table.T)))
-        return assign(turned, self._medoids.points, self.n_jobs)[0]
+        return assign(turned, self.centres_.points, self.n_jobs)[0]

@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from assay._runtime.arrays import Floats, Ints, Mask
-from assay._runtime.blocks import run_blocks
+from assay._runtime.blas import serial_blas
 from assay._runtime.words import counted
-from assay.cluster.compact import Ladder, rooted
+from assay.cluster.borders import borders_of
+from assay.cluster.compact import MOST_CLUSTERS, Search, rooted
 from assay.cluster.evaluation import adjusted_rand
 from assay.cluster.labels import NOISE, check_clusters
 from assay.cluster.prototypes import Partition, assign, improve, k_prototypes, prototype_space
 from assay.cluster.shapes import Shapes
 from assay.data import Matrix
 from assay.distance.scaling import unordered
-from assay.distance.search import locations
 from assay.distance.space import Space
 
-MOST_CLUSTERS, FEWEST_ROWS = 40, 20
+FEWEST_ROWS = 20
 _SAMPLE_ROWS, _SHAPE_COLUMNS, _TELLING_ROWS = 5000, 3, 100
 TOO_FEW = "there are too few rows to tell"
 NO_GAPS = "the rows form one cloud, with no gaps between groups"
@@ -31,7 +31,7 @@ SHUFFLES_MATCH = (
 class Selection:
     """A clustering of every row. `doubt` says why it is only a division, and is empty for a discovery.
 
-    `curve` holds the silhouette and the cost at each k that was tried.
+    Where nothing was found and no count was asked for, all rows are in one cluster.
     """
 
     method: str
@@ -39,20 +39,30 @@ class Selection:
     labels: Ints
     doubt: str
     p_value: float
-    curve: dict[int, tuple[float, float]]
+    search: Search
     shapes: Shapes | None = None
-    sample: tuple[Ints, Ladder] | None = None
+
+    @property
+    def curve(self) -> dict[int, tuple[float, float]]:
+        """The silhouette and the cost at each k."""
+        return {count: (score, found.cost) for count, (found, score) in self.search.rungs.items()}
+
+    @property
+    def count(self) -> int:
+        """The number of clusters; where none were found, the number with the best silhouette."""
+        return self.search.ranked[0] if self.doubt and self.search.counts else int(self.labels.max()) + 1
 
     def supports(self, labels: Ints) -> bool:
         """Whether other clusters of the same rows agree with these, or also have gaps between them all."""
         if adjusted_rand(self.labels, labels) >= 0.8:
             return True
-        if self.sample is None or labels.min() == NOISE or not 0 < labels.max() < MOST_CLUSTERS:
+        if labels.min() == NOISE or not 0 < labels.max() < MOST_CLUSTERS:
             return False
-        rows, ladder = self.sample
-        return len(np.unique(labels[rows])) == labels.max() + 1 and ladder.is_parted(labels[rows])
+        sampled = labels[self.search.rows]
+        return len(np.unique(sampled)) == labels.max() + 1 and self.search.is_parted(sampled)
 
 
+@serial_blas()
 def select(
     matrix: Matrix,
     count: int | None,
@@ -65,16 +75,12 @@ def select(
 
     Compact groups and shapes each have half of `alpha`.
     """
-    space = prototype_space(matrix)
-    count = None if count is None else check_clusters(count, space)
+    count = None if count is None else check_clusters(count, Space.of(matrix, "matching"))
     rows, far = _sample(matrix, evidence, generator)
-    ladder = Ladder.of(prototype_space(matrix.take(rows)), generator)
-    compact = _compact(space, ladder, count, alpha / 2, generator, n_jobs)
-    compact = replace(
-        compact, method="kprototypes" if unordered(matrix).any() else "kmeans", sample=(rows, ladder)
-    )
+    search = Search.of(matrix, rows, count, generator, n_jobs)
+    compact = _compact(matrix, search, count, alpha / 2, generator)
     compact = compact if count else _without(far, compact)
-    if not _suits_shapes(matrix, ladder) or (shapes := Shapes.of(rooted(ladder.space))) is None:
+    if not _suits_shapes(matrix, search) or (shapes := Shapes.of(rooted(search.ladder.space))) is None:
         return compact
     adds = shapes.count > compact.labels.max() and adjusted_rand(compact.labels[rows], shapes.labels) < 0.8
     trials = math.ceil(2 / alpha) - 1
@@ -83,10 +89,8 @@ def select(
         and (compact.doubt or adds)
         and shapes.beats_chance(trials, generator, n_jobs)
     ):
-        whole = replace(shapes.index.space, points=space.points)
-        return Selection(
-            "dbscan", whole, shapes.assign(whole, n_jobs), "", 2 / (trials + 1), compact.curve, shapes
-        )
+        labels = shapes.assign(compact.space, n_jobs)
+        return Selection("dbscan", compact.space, labels, "", 2 / (trials + 1), search, shapes)
     return compact
 
 
@@ -114,66 +118,50 @@ def _without(far: Mask, found: Selection) -> Selection:
     return found
 
 
-def _suits_shapes(matrix: Matrix, ladder: Ladder) -> bool:
+def _suits_shapes(matrix: Matrix, search: Search) -> bool:
     """Density is only reliable in few dimensions, on values fine enough to have no gaps of their own."""
-    plain = not unordered(matrix).any() and not np.isnan(matrix.values).any()
-    fine: Floats = ladder.cloud.steps
-    return (
-        plain and 1 < len(matrix.columns) <= _SHAPE_COLUMNS and ladder.space.rows >= 100 and fine.max() < 0.05
-    )
+    if not 1 < len(matrix.columns) <= _SHAPE_COLUMNS or unordered(matrix).any():
+        return False
+    fine = search.ladder.cloud.steps.max() < 0.05
+    return bool(fine and len(search.rows) >= _TELLING_ROWS and not np.isnan(matrix.values).any())
 
 
 def _compact(
-    space: Space,
-    ladder: Ladder,
-    count: int | None,
-    alpha: float,
-    generator: np.random.Generator,
-    n_jobs: int | None,
+    matrix: Matrix, search: Search, count: int | None, alpha: float, generator: np.random.Generator
 ) -> Selection:
-    distinct = locations(ladder.space)[0].rows
-    most = min(MOST_CLUSTERS, max(2, ladder.space.rows // 8), distinct)
-    counts = sorted({*range(2, most + 1), *([count] if count and count <= distinct else [])})
-
-    def climb(rung: int) -> tuple[Partition, float]:
-        partition = ladder.partition(rung)
-        return partition, ladder.silhouette(partition.labels)
-
-    rungs = dict(zip(counts, run_blocks(climb, counts, n_jobs=n_jobs, label="trying each k"), strict=True))
-    curve = {rung: (score, partition.cost) for rung, (partition, score) in rungs.items()}
-    ranked = [count] if count else sorted(rungs, key=lambda rung: -rungs[rung][1])
-    if not ranked or ranked[0] not in rungs:
-        labels = k_prototypes(space, count or 1, generator, n_jobs=n_jobs).labels
-        return Selection("", rooted(space), labels, TOO_FEW, 1.0, curve)
-    parted = next((rung for rung in ranked if ladder.is_parted(rungs[rung][0].labels)), None)
-    doubt, p_value = _judge(ladder, parted, len(ranked), alpha, generator, n_jobs)
-    whole = replace(ladder.space, points=space.points)
-    centres = rungs[parted if parted and not doubt else ranked[0]][0].centres
-    return Selection("", rooted(whole), _extended(whole, centres, n_jobs), doubt, p_value, curve)
+    whole, ladder = replace(search.ladder.space, points=matrix.values), search.ladder
+    method = "kprototypes" if unordered(matrix).any() else "kmeans"
+    found = Selection(method, rooted(whole), np.zeros(matrix.rows, np.int64), TOO_FEW, 1.0, search)
+    if count and (count == 1 or count not in search.counts):
+        space = prototype_space(matrix)
+        labels = k_prototypes(space, count, generator, n_jobs=search.n_jobs).labels
+        return replace(found, space=rooted(space), labels=labels)
+    chosen, doubt, p_value = _judge(search, count, alpha, generator)
+    if chosen is None:
+        return replace(found, doubt=doubt)
+    partition, groups = chosen
+    labels = _extended(whole, partition.centres, search.n_jobs)
+    for border in [] if doubt else borders_of(ladder.cloud, ladder.space.points, partition.labels, groups):
+        border.redraw(matrix.values, labels)
+    return replace(found, labels=groups[labels], doubt=doubt, p_value=p_value)
 
 
 def _judge(
-    ladder: Ladder,
-    count: int | None,
-    tried: int,
-    alpha: float,
-    generator: np.random.Generator,
-    n_jobs: int | None,
-) -> tuple[str, float]:
-    """Why the clusters are no discovery, if they are none, and the larger of the two tests' p-values."""
-    if ladder.space.rows < FEWEST_ROWS:
-        return TOO_FEW, 1.0
-    no_gaps = (
-        NO_GAPS if ladder.space.rows >= _TELLING_ROWS else "no gap between groups can be shown in so few rows"
-    )
-    if count is None:
-        return no_gaps if tried > 1 else "some neighbouring groups have no gap between them", 1.0
-    if (gap := ladder.gap_p_value()) > alpha:
-        return no_gaps, 1.0
+    search: Search, count: int | None, alpha: float, generator: np.random.Generator
+) -> tuple[tuple[Partition, Ints] | None, str, float]:
+    """The clusters and their groups, if asked for or found; any doubt; and the two tests' larger p-value."""
+    ladder, few = search.ladder, len(search.rows) < _TELLING_ROWS
+    asked = (ladder.partition(count), np.arange(count)) if count else None
+    if len(search.rows) < FEWEST_ROWS or not search.counts:
+        return asked, TOO_FEW, 1.0
+    if asked and not search.is_parted(asked[0].labels):
+        return asked, "some neighbouring groups have no gap between them", 1.0
+    if (gap := search.gap_p_value()) > alpha or (chosen := asked or search.best_groups()) is None:
+        return asked, "no gap between groups can be shown in so few rows" if few else NO_GAPS, 1.0
     # Shuffling a lone column changes nothing.
-    alone = len(ladder.space.points) == 1
-    shuffle = 0.0 if alone else tried * ladder.shuffle_p_value(count, generator, n_jobs)
-    return (SHUFFLES_MATCH, 1.0) if shuffle > alpha else ("", 2 * max(gap, shuffle))
+    alone, tried = len(ladder.space.points) == 1, 1 if count else len(search.counts)
+    shuffle = 0.0 if alone else tried * ladder.shuffle_p_value(len(chosen[1]), generator, search.n_jobs)
+    return (asked, SHUFFLES_MATCH, 1.0) if shuffle > alpha else (chosen, "", 2 * max(gap, shuffle))
 
 
 def _extended(whole: Space, centres: Floats, n_jobs: int | None) -> Ints:

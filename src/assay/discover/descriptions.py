@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from assay._runtime.arrays import Floats, Ints, Mask
+from assay._runtime.arrays import Floats, Ints
+from assay._runtime.lazy import lazy
 from assay._runtime.words import counted, figure, listed, percent, printable, short
 from assay.conditions import Rule
 from assay.conditions.condition import spell
 from assay.data import Column, Kind, Matrix
 from assay.distance.scaling import moments
 from assay.patterns.tabular.catalogue import Catalogue
-from assay.splits.bins import Bins
+from assay.quality.profile import Profile
 
 _TRAITS, _NOTABLE, _CONDITIONS, _GAIN = 3, 0.3, 4, 0.01
+_SAMPLE_ROWS = 50_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,21 +62,30 @@ class Segment:
         }
 
 
-def describe(matrix: Matrix, bins: Bins, numbers: Ints, n_jobs: int | None) -> list[Segment]:
-    """The clusters, which are numbered from 1."""
-    members = [numbers == number for number in range(1, numbers.max() + 1)]
-    catalogue, (means, deviations), segments = (
-        Catalogue.of(bins, members, n_jobs, smallest=1),
-        moments(matrix.values),
-        [],
-    )
-    for number, (inside, outcome) in enumerate(zip(members, catalogue.outcomes, strict=True), 1):
-        rule = _rule(catalogue, int(outcome))
-        selected = rule.mask(matrix)
+def describe(profile: Profile, matrix: Matrix, numbers: Ints) -> list[Segment]:
+    """The clusters, which are numbered from 1. What to say is chosen on a sample, and counted on all rows."""
+    rows = _sample(numbers)
+    bins = profile.bins.select([profile.matrix.positions[column.name] for column in matrix.columns], rows)
+    members = [numbers[rows] == number for number in range(1, numbers.max() + 1)]
+    catalogue, segments = Catalogue.of(bins, members, profile.n_jobs, smallest=1), []
+    columns = list(map(_Overall, matrix.columns, matrix.values))
+    for number, outcome in enumerate(catalogue.outcomes, 1):
+        rule, inside = _rule(catalogue, int(outcome)), numbers == number
+        selected, own = rule.mask(matrix), np.flatnonzero(inside)
         counts = int(selected.sum()), int((selected & inside).sum())
-        traits = _traits(matrix, inside, means, deviations)
-        segments.append(Segment(number, int(inside.sum()), float(inside.mean()), traits, rule, *counts))
+        segments.append(
+            Segment(number, len(own), len(own) / len(numbers), _traits(columns, own), rule, *counts)
+        )
     return segments
+
+
+def _sample(numbers: Ints) -> Ints:
+    """About 50,000 rows, with one at least of every cluster."""
+    if len(numbers) <= _SAMPLE_ROWS:
+        return np.arange(len(numbers))
+    members = np.zeros(numbers.max() + 2, np.int64)
+    members[numbers] = np.arange(len(numbers))
+    return np.union1d(np.random.default_rng(0).choice(len(numbers), _SAMPLE_ROWS, replace=False), members)
 
 
 def _rule(catalogue: Catalogue, outcome: int) -> Rule:
@@ -101,28 +112,45 @@ def _best_addition(catalogue: Catalogue, chosen: list[int], outcome: int) -> tup
     return int(catalogue.usable[scores.argmax()]), float(scores.max())
 
 
-def _traits(matrix: Matrix, inside: Mask, means: Floats, deviations: Floats) -> tuple[str, ...]:
-    found = []
-    for column, values, mean, deviation in zip(matrix.columns, matrix.values, means, deviations, strict=True):
-        own = values[inside & ~np.isnan(values)]
-        if len(own) and deviation:
-            found.append(
-                _label(column, own, values) if column.categorical else _amount(column, own, mean, deviation)
-            )
-    found.sort(key=lambda trait: -trait[0])
+@dataclass(frozen=True, eq=False)
+class _Overall:
+    """A column over the whole table, to compare a cluster with."""
+
+    column: Column
+    values: Floats
+
+    def trait(self, rows: Ints) -> tuple[float, str]:
+        """How far some rows differ from the whole, in deviations, and the words for that."""
+        own = self.values[rows]
+        if not len(own := own[~np.isnan(own)]):
+            return 0.0, ""
+        if self.column.categorical:
+            return _label(self.column, _shares(self.column, own), self._usual)
+        return _amount(self.column, own, *self._usual) if self._usual[1] else (0.0, "")
+
+    @lazy
+    def _usual(self) -> Floats:
+        """The shares of a column's levels, or its mean and deviation."""
+        if self.column.categorical:
+            return _shares(self.column, self.values[self.values >= 0])
+        return np.concatenate(moments(self.values[None]))
+
+
+def _traits(columns: list[_Overall], rows: Ints) -> tuple[str, ...]:
+    some = rows[:: len(rows) // _SAMPLE_ROWS + 1]
+    strongest = sorted(columns, key=lambda column: -column.trait(some)[0])[:_TRAITS]
+    found = sorted((column.trait(rows) for column in strongest), key=lambda trait: -trait[0])
     return tuple(
-        words
-        for rank, (strength, words) in enumerate(found[:_TRAITS])
-        if strength >= (_NOTABLE if rank else 1e-9)
+        words for rank, (strength, words) in enumerate(found) if strength >= (_NOTABLE if rank else 1e-9)
     )
 
 
-def _label(column: Column, own: Floats, values: Floats) -> tuple[float, str]:
+def _shares(column: Column, codes: Floats) -> Floats:
+    return np.bincount(codes.astype(np.int64), minlength=len(column.levels)) / len(codes)
+
+
+def _label(column: Column, within: Floats, overall: Floats) -> tuple[float, str]:
     """How many deviations the most raised level is above its usual share, and the words for that."""
-    within, overall = (
-        np.bincount(codes.astype(np.int64), minlength=len(column.levels)) / len(codes)
-        for codes in (own, values[values >= 0])
-    )
     level = int((within - overall).argmax())
     strength = (within[level] - overall[level]) / math.sqrt(max(overall[level] * (1 - overall[level]), 0.05))
     name, value = short(column.name, 60), short(spell(column.levels[level]), 60)

@@ -41,6 +41,7 @@ class Segmentation:
     segments: list[Segment]
     model: Any = None
     target: str | None = None
+    asked_count: int | None = None
 
     @property
     def discovered(self) -> bool:
@@ -72,7 +73,15 @@ class Segmentation:
             f"{name[0].upper()}{name[1:].replace('_', ' ').replace('rand', 'Rand')} {value:.3g}."
             for name, value in self.measures.items()
         ]
-        return " ".join(parts)
+        return " ".join([*parts, self.why_this_count]).strip()
+
+    @property
+    def why_this_count(self) -> str:
+        """Why the search passed over the k with the best silhouette, if it did."""
+        chosen = self.discovered and not (self.model or self.asked_count or self.selection.shapes)
+        if not chosen or (best := self.selection.search.ranked[0]) == len(self.segments):
+            return ""
+        return f"The silhouette peaks at k = {best}, but groups with no gap between them count as one."
 
     @cached_property
     def silhouette(self) -> evaluation.Silhouette | None:
@@ -152,12 +161,10 @@ def find_segments(
     matrix, aside = usable(profile, [*ignore, *([target] if target else [])], keep, copies=False)
     evidence = np.delete(np.arange(profile.rows), profile.copied_rows)
 
-    def choose(count: int | None) -> Selection:
-        return select(matrix, count, evidence, alpha, np.random.default_rng(request.seed), profile.n_jobs)
-
-    selection, model = choose(request.count), None
+    generator = np.random.default_rng(request.seed)
+    selection, model = select(matrix, request.count, evidence, alpha, generator, profile.n_jobs), None
     if request.named:
-        model = request.estimator(int(selection.labels.max()) + 1, profile.n_jobs).fit(matrix)
+        model = request.estimator(request.count or selection.count, profile.n_jobs).fit(matrix)
         selection = _as_fitted(selection, request.chosen, model)
         if (
             request.metric == "euclidean"
@@ -167,9 +174,8 @@ def find_segments(
             selection = replace(selection, space=Space.of(matrix, "euclidean"))
     wanted = request.named or request.count or not selection.doubt
     numbers = _by_size(selection.labels) if wanted else np.ones(profile.rows, np.int64)
-    bins = profile.bins.select([profile.matrix.positions[column.name] for column in matrix.columns])
-    segments = describe(matrix, bins, numbers, profile.n_jobs) if wanted and numbers.max() > 0 else []
-    return Segmentation(profile, aside, selection, numbers, segments, model, target)
+    segments = describe(profile, matrix, numbers) if wanted and numbers.max() > 0 else []
+    return Segmentation(profile, aside, selection, numbers, segments, model, target, request.count)
 
 
 def _as_fitted(tested: Selection, method: str, model: Any) -> Selection:

@@ -4,6 +4,7 @@ import base64
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_choice
 from assay.cluster.projection import Projection
 from assay.discover.segments import Segmentation
@@ -31,7 +32,9 @@ def segmentation_charts(result: Segmentation) -> Charts:
     if result.selection.method == "dbscan":
         charts["k-distance"] = lambda: draw.k_distance_chart(result.k_distances, result.measures["eps"])
     elif result.selection.curve:
-        charts["k-curve"] = lambda: draw.k_curve_chart(result.selection.curve, len(result.segments))
+        charts["k-curve"] = lambda: draw.k_curve_chart(
+            result.selection.curve, len(result.segments), result.why_this_count
+        )
     return charts
 
 
@@ -44,6 +47,8 @@ def model_charts(model: Any) -> Charts:
     charts: Charts = {}
     if hasattr(model, "linkage_matrix_"):
         charts["dendrogram"] = lambda: draw.dendrogram_chart(model.linkage_matrix_, model.n_clusters_)
+    if not hasattr(model, "space_"):
+        raise AssayError("this model has no rows to draw: a stored one keeps only its centres. Fit it first.")
     charts["projection"] = lambda: draw.projection_chart(Projection.of(model.space_), model.labels_)
     if hasattr(model, "eps_"):
         charts["k-distance"] = lambda: draw.k_distance_chart(model.k_distances(), model.eps_)

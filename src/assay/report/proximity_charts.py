@@ -46,7 +46,7 @@ def silhouette_chart(silhouette: Silhouette) -> Any:
     return bars + _rule("x", float(silhouette))
 
 
-def k_curve_chart(curve: dict[int, tuple[float, float]], chosen: int | None) -> Any:
+def k_curve_chart(curve: dict[int, tuple[float, float]], chosen: int | None, why: str = "") -> Any:
     """The silhouette and the cost at each number of clusters."""
     scores, costs = np.array(list(curve.values())).reshape(-1, 2).T
     lines = _chart("", k=list(curve), silhouette=scores, cost=costs).mark_line(point=True, color=_PALETTE[0])
@@ -58,7 +58,8 @@ def k_curve_chart(curve: dict[int, tuple[float, float]], chosen: int | None) -> 
         for field, title in (("silhouette", "Silhouette"), ("cost", "Cost within clusters"))
     ]
     return alt.vconcat(
-        *(panel + _rule("x", chosen) if chosen else panel for panel in panels), title="The choice of k"
+        *(panel + _rule("x", chosen) if chosen else panel for panel in panels),
+        title=alt.Title("The choice of k", subtitle=why),
     )
 
 
