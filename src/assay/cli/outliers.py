@@ -1,6 +1,6 @@
 """`assay outliers`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -62,7 +62,7 @@ def outliers(
         "threshold": threshold,
         "contamination": contamination,
     }
-    options = {name: value for name, value in given.items() if value is not None}
+    options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     result = find_unusual(
         profile, method, top=top, ignore=ignore or (), keep=keep or (), seed=seed, **options
     )

@@ -8,23 +8,26 @@ import numpy as np
 import polars as pl
 
 from assay import outliers
-from assay._runtime.arrays import Floats, Mask
+from assay._runtime.arrays import Floats, Ints, Mask
 from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_choice, check_count
 from assay._runtime.words import counted, percent, printable
-from assay.discover.usable import usable
+from assay.discover.usable import part_of, usable_columns
+from assay.outliers.fences import check_share, share_fence
 from assay.outliers.reasons import Reason, Reasons, explain
+from assay.outliers.strangeness import Strangeness, fitted_rows
 from assay.quality.profile import Profile
 from assay.quality.set_aside import SetAside
 
+# The estimators by name: the default needs none, and so does not load scikit-learn.
 METHODS = {
-    "auto": outliers.Outliers,
-    "lof": outliers.LOF,
-    "knn": outliers.KNNDistance,
-    "cluster": outliers.ClusterDistance,
-    "forest": outliers.IsolationForest,
-    "zscore": outliers.ZScore,
-    "iqr": outliers.IQR,
+    "auto": "Outliers",
+    "lof": "LOF",
+    "knn": "KNNDistance",
+    "cluster": "ClusterDistance",
+    "forest": "IsolationForest",
+    "zscore": "ZScore",
+    "iqr": "IQR",
 }
 
 
@@ -39,6 +42,7 @@ class Unusual:
     threshold: float
     reasons: Reasons
     top: int | None = None
+    share: float | None = None
 
     @property
     def flagged(self) -> Mask:
@@ -49,9 +53,14 @@ class Unusual:
     def answer(self) -> str:
         """The answer in a sentence."""
         count, rows = int(self.flagged.sum()), self.profile.rows
+        if self.share and not count:
+            return f"No unusual rows: all {rows:,} have the same score, so no share of them can be flagged."
         if not count:
             return f"No unusual rows: none of the {rows:,} is past the cut-off."
-        return f"{counted(count, 'unusual row')} among {rows:,} ({percent(count / rows)})."
+        found = f"{counted(count, 'unusual row')} among {rows:,} ({percent(count / rows)})."
+        if self.share and abs(count - self.share * rows) > max(1, self.share * rows / 20):
+            return f"{found} Rows with equal scores go together, so {percent(self.share)} cannot be flagged."
+        return found
 
     def records(self, most: int | None = None) -> list[dict[str, Any]]:
         """The listed rows, by their numbers in the source."""
@@ -101,24 +110,52 @@ def find_unusual(
     method: str = "auto",
     *,
     top: int | None = None,
+    most: int | None = None,
     ignore: Iterable[str] = (),
     keep: Iterable[str] = (),
     seed: int = 0,
     **options: Any,
 ) -> Unusual:
-    """Score every row, and explain the flagged ones and the `top`. `options` go to the estimator."""
+    """Score every row, and explain the flagged ones and the `top`, but no more than `most`.
+
+    `options` go to the estimator.
+    """
     name = check_choice("method", method.lower().replace("-", ""), METHODS)
-    model = METHODS[name]()
-    known = model.get_params()
+    share, seed = check_share(options.pop("contamination", "auto")), check_count("the seed", seed, 0)
+    model = _estimator(name, options, {"random_state": seed, "n_jobs": profile.n_jobs})
+    # A cell that contradicts its own restatement is just what to look for.
+    kept, aside = usable_columns(profile, ignore, keep, copies=True)
+    # The same draws as `Outliers(random_state=seed)` makes.
+    generator, whole = (
+        np.random.default_rng(np.random.RandomState(seed % 2**32).randint(2**31)),
+        profile.matrix,
+    )
+    typical, checks = part_of(whole, kept, fitted_rows(whole.rows, len(kept), generator)), None
+    if model is None:
+        default = Strangeness.of(typical, whole.rows, generator, profile.n_jobs)
+        scores = default.scores(lambda rows: whole.values[kept, rows], whole.rows, profile.n_jobs)
+        threshold, typical, checks = 1.0, default.remoteness.rows, default.checks
+    else:
+        scores, threshold = model.fit(part_of(whole, kept)).scores_, model.threshold_
+    threshold = threshold if share is None else share_fence(scores, share)
+    listed = _highest(scores, max(top or 0, int((scores > threshold).sum())))[:most]
+    rows = part_of(whole, kept, listed)
+    blamed = model.cell_scores(rows).argmax(axis=1) if name in ("zscore", "iqr") else None
+    reasons = explain(rows, listed, typical, checks, blamed)
+    return Unusual(profile, aside, name, scores, threshold, reasons, top, share)
+
+
+def _estimator(name: str, options: dict[str, Any], shared: dict[str, Any]) -> Any:
+    """The estimator of a method, with `options` and what it takes of `shared`; None for the default."""
+    model = None if name == "auto" else getattr(outliers, METHODS[name])()
+    known = model.get_params() if model else {}
     if unknown := [option for option in options if option not in known]:
         raise AssayError(f'--{unknown[0].removeprefix("n_")} does not apply to the method "{name}".')
-    shared = {"random_state": check_count("the seed", seed, 0), "n_jobs": profile.n_jobs}
-    model.set_params(**options, **{option: value for option, value in shared.items() if option in known})
-    # A cell that contradicts its own restatement is just what to look for.
-    matrix, aside = usable(profile, ignore, keep, copies=True)
-    model.fit(matrix)
-    listed = np.argsort(-model.scores_, kind="stable")[: max(top or 0, model.flagged_.sum())]
-    numbers_only = name in ("zscore", "iqr")
-    blamed = model.cell_scores(matrix.take(listed)).argmax(axis=1) if numbers_only else None
-    reasons = explain(matrix, listed, getattr(model, "checks_", None), blamed)
-    return Unusual(profile, aside, name, model.scores_, model.threshold_, reasons, top)
+    return model and model.set_params(**options, **{key: shared[key] for key in shared if key in known})
+
+
+def _highest(scores: Floats, count: int) -> Ints:
+    """The positions of the `count` highest scores, highest first and then in row order."""
+    rank = len(scores) - min(max(count, 1), len(scores))
+    rows = np.flatnonzero(scores >= np.partition(scores, rank)[rank])
+    return rows[np.argsort(-scores[rows], kind="stable")[:count]]

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
+from assay._runtime.arrays import Ints
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, quoted
 from assay.data import Kind, Matrix
@@ -13,6 +16,28 @@ def usable(
     profile: Profile, ignore: Iterable[str], keep: Iterable[str], *, copies: bool
 ) -> tuple[Matrix, list[SetAside]]:
     """The matrix without ids, text and constants, and what was left out. `copies` keeps restated columns."""
+    kept, aside = usable_columns(profile, ignore, keep, copies=copies)
+    return part_of(profile.matrix, kept), aside
+
+
+def part_of(matrix: Matrix, columns: list[int], rows: Ints | None = None) -> Matrix:
+    """Some columns of a matrix, in order, and some rows. A run of whole columns is not copied."""
+    run = matrix.values[columns[0] : columns[-1] + 1]
+    whole = rows is None and len(run) == len(columns)
+    values = (
+        run
+        if whole
+        else matrix.values[columns]
+        if rows is None
+        else matrix.values[np.array(columns)[:, None], rows]
+    )
+    return Matrix(tuple(matrix.columns[position] for position in columns), values)
+
+
+def usable_columns(
+    profile: Profile, ignore: Iterable[str], keep: Iterable[str], *, copies: bool
+) -> tuple[list[int], list[SetAside]]:
+    """The positions of the columns that `usable` keeps, and what it leaves out."""
     source = profile.table.source
     if profile.rows < 2:
         raise AssayError(
@@ -28,9 +53,7 @@ def usable(
         raise AssayError(
             f"no column of {source} tells its rows apart. {' '.join(one.text for one in aside[:3])}"
         )
-    return Matrix(
-        tuple(profile.matrix.columns[position] for position in kept), profile.matrix.values[kept]
-    ), aside
+    return kept, aside
 
 
 def _row_names(profile: Profile, settled: set[str]) -> list[SetAside]:

@@ -5,13 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assay._estimator.threads import run_alone
 from assay._runtime.arrays import Floats, Ints, Mask
+from assay._runtime.blas import serial_blas
+from assay._runtime.blocks import run_blocks
+from assay._runtime.lazy import lazy
 from assay.data import Matrix
-from assay.distance.scaling import Embedding, huang, inverse
-from assay.outliers.expectations import FEWEST_ROWS, LabelExpectation, NumberExpectation, Verdict
+from assay.distance.scaling import Embedding, huang, inverse, unordered
+from assay.outliers.labels import LabelExpectation
+from assay.outliers.numbers import NumberExpectation
+from assay.outliers.trees import Candidates, Codes, Grid
+from assay.outliers.verdict import Verdict
 
-_FITTED_ROWS, _MOST_AXES, _SUSPECTS = 20_000, 24, 3
+_FEWEST_ROWS, _SUSPECTS = 40, 3
+_FIRST_AXES, _LATER_AXES, _MOST_COLUMNS, _MANY_LEVELS = 20, 8, 24, 10
 # A cell is suspected from this surprise on, and a repair counts if it takes this much off the row's cost.
 _NOTABLE, _GAIN = 0.6, 3.0
 
@@ -26,78 +32,133 @@ class Repairs(NamedTuple):
     @property
     def plausible(self) -> Mask:
         """The repairs that help, and do so about as much as the best."""
-        return np.asarray((self.gains > _GAIN) & (self.gains > self.gains[0] / 2))
+        return np.asarray((self.gains > _GAIN) & (self.gains > self.gains.max(axis=0) / 2))
+
+
+class _Rows(NamedTuple):
+    """Rows as the expectations read them: held between fences, in bins, and which cells are of no use."""
+
+    held: Floats
+    codes: Codes
+    gaps: Mask
+    extreme: Mask
 
 
 @dataclass(frozen=True, eq=False)
 class Checks:
-    """For each column that has one, the `axes` of the embedding that its expectation reads.
+    """The expectation of each column that has enough values, by position.
 
     Numbers are first held between `fences`, so that one absurd value cannot upset every other column.
     """
 
     fences: Floats
-    embedding: Embedding
-    expectations: dict[int, tuple[Ints, LabelExpectation | NumberExpectation]]
+    grid: Grid
+    labels: dict[int, LabelExpectation]
+    numbers: dict[int, NumberExpectation]
 
     @classmethod
-    def of(cls, matrix: Matrix, generator: np.random.Generator, n_jobs: int | None) -> "Checks":
-        """The checks learned from up to 20,000 rows."""
-        sample = matrix.take(np.sort(generator.permutation(matrix.rows)[:_FITTED_ROWS]))
-        labels = [column.categorical for column in sample.columns]
-        fences = np.array(
-            [_fences(values, label) for values, label in zip(sample.values, labels, strict=True)]
-        ).T[:, :, None]
+    @serial_blas()
+    def of(cls, sample: Matrix, n_jobs: int | None) -> "Checks":
+        """The checks learned from rows in random order."""
+        labelled = [column.categorical for column in sample.columns]
+        fences = np.array(list(map(_fences, sample.values, labelled))).T[:, :, None]
         held = Matrix(sample.columns, np.clip(sample.values, *fences))
-        embedding = Embedding.of(held.values, huang(held))
-        coordinates = embedding(held.values)
-        directions = coordinates * inverse(np.linalg.norm(coordinates, axis=1))[:, None]
+        embedding, grid = Embedding.of(held.values, huang(held)), Grid.of(held.values, ~unordered(held))
+        coordinates, codes = embedding(held.values), grid(held.values, range(len(labelled)))
+        scales, widths = inverse(np.linalg.norm(coordinates, axis=1)), grid.widths
 
-        def fit(column: int) -> tuple[Ints, LabelExpectation | NumberExpectation]:
-            axes, rows = _related(directions, embedding.sources == column), ~np.isnan(sample.values[column])
-            kind = LabelExpectation if sample.columns[column].categorical else NumberExpectation
-            return axes, kind.of(_features(coordinates, axes)[rows], sample.values[column, rows])
+        def fit(column: int) -> LabelExpectation | NumberExpectation:
+            own = embedding.sources == column
+            strengths = (np.abs(coordinates[own] @ coordinates.T) * scales[own, None]).max(axis=0) * scales
+            axes = np.flatnonzero(~own)[np.argsort(-strengths[~own], kind="stable")]
+            among = Candidates(codes, _related(embedding.sources[axes], grid), widths, grid.ordered)
+            if labelled[column]:
+                return LabelExpectation.of(among, sample.values[column])
+            axes = _predictors(coordinates, scales, axes, coordinates[own][0])
+            return NumberExpectation.of(among, embedding.take(axes), coordinates[axes], sample.values[column])
 
-        columns = np.flatnonzero((~np.isnan(sample.values)).sum(axis=1) >= FEWEST_ROWS).tolist()
-        fitted = run_alone(fit, columns, n_jobs, "learning what columns imply")
-        return cls(fences, embedding, dict(zip(columns, fitted, strict=True)))
+        columns = np.flatnonzero((~np.isnan(sample.values)).sum(axis=1) >= _FEWEST_ROWS).tolist()
+        found = run_blocks(fit, columns, n_jobs=n_jobs, label="learning what columns imply")
+        fitted = list(zip(columns, found, strict=True))
+        return cls(
+            fences,
+            grid,
+            {column: one for column, one in fitted if isinstance(one, LabelExpectation)},
+            {column: one for column, one in fitted if isinstance(one, NumberExpectation)},
+        )
 
     def __call__(self, values: Floats) -> Verdict:
         """The verdict on each cell of `values[column, row]`. A gap, or a cell that relies on one, passes."""
-        coordinates, gaps = self.embedding(np.clip(values, *self.fences)), np.isnan(values)
-        held = (values < self.fences[0]) | (values > self.fences[1])
-        surprises, expected, costs = np.zeros(values.shape), values.copy(), np.zeros(values.shape)
-        for column, (axes, expectation) in self.expectations.items():
-            found = expectation(_features(coordinates, axes), values[column])
-            relied_on = self.embedding.sources[axes[expectation.relied_on[: len(axes)]]]
-            unknown = gaps[[column, *relied_on]].any(axis=0)
-            surprises[column], costs[column] = np.where(unknown, 0, [found.surprises, found.costs])
-            # Nothing can be expected from a number that was held at its fence.
-            surprises[column, held[relied_on].any(axis=0)] = 0
-            expected[column] = found.expected
-        return Verdict(surprises, expected, costs)
+        rows, whole = self._read(values), np.array([np.zeros(values.shape), values, np.zeros(values.shape)])
+        nudged = [self.grid.nudged(rows.codes, direction) for direction in (-1, 1)]
+        for column, label in self.labels.items():
+            whole[:, column] = label(rows.codes, values[column])
+            # A label that a slightly different number would excuse lies on a border, and is not wrong.
+            for codes in nudged:
+                whole[0, column] = np.minimum(whole[0, column], label.surprises(codes, values[column]))
+        for column, number in self.numbers.items():
+            whole[:, column] = number(number.predict(rows.codes, rows.held), values[column])
+            whole[::2, column, rows.gaps[number.relied_on].any(axis=0)] = 0
+            whole[0, column, rows.extreme[number.relied_on].any(axis=0)] = 0
+        whole[::2, np.isnan(values)] = 0
+        return Verdict(*whole)
 
     def surprises(self, values: Floats) -> Floats:
         """Each row's greatest surprise, if it is past the cut-off and some repair helps; otherwise 0."""
-        greatest = self(values).surprises.max(axis=0)
-        suspected, confirmed = np.flatnonzero(greatest > 1), np.zeros(len(greatest))
-        if len(suspected):
-            confirmed[suspected] = greatest[suspected] * (self.repairs(values[:, suspected]).gains[0] > _GAIN)
+        suspected, confirmed = self._suspected(values), np.zeros(values.shape[1])
+        if suspected.any():
+            some = np.compress(suspected, values, axis=1)
+            greatest = self(some).surprises.max(axis=0)
+            confirmed[suspected] = greatest * (greatest > 1) * (self.repairs(some).gains[0] > _GAIN)
         return confirmed
 
     def repairs(self, values: Floats) -> Repairs:
         """Try the expected value in each row's most surprising cells, as one wrong cell implicates others."""
         surprises, expected, costs = self(values)
         rows, suspects = np.arange(values.shape[1]), np.argsort(-surprises, axis=0, kind="stable")[:_SUSPECTS]
-        gains = np.empty(suspects.shape)
-        for rank, columns in enumerate(suspects):
-            repaired = values.copy()
-            repaired[columns, rows] = expected[columns, rows]
-            gains[rank] = costs.sum(axis=0) - self(repaired).costs.sum(axis=0)
+        repaired = np.repeat(values[:, None], len(suspects), axis=1)
+        repaired[suspects, np.arange(len(suspects))[:, None], rows] = expected[suspects, rows]
+        after = self(repaired.reshape(len(values), -1)).costs.sum(axis=0).reshape(suspects.shape)
+        gains = costs.sum(axis=0) - after
         gains[surprises[suspects, rows] < np.clip(surprises.max(axis=0), _NOTABLE, 1) * _NOTABLE] = -np.inf
         order = np.argsort(-gains, axis=0, kind="stable")
         columns = suspects[order, rows]
         return Repairs(columns, expected[columns, rows], gains[order, rows])
+
+    def implies(self, column: int, value: float) -> bool:
+        """Whether it is the rest of its row that speaks against a value, and not its own column."""
+        if label := self.labels.get(column):
+            return label.informed and not label.is_stray(value)
+        return column in self.numbers and self.numbers[column].informed
+
+    def check_stored(self) -> None:
+        """Raise ValueError if a tree could be read out of bounds."""
+        boosted = [tree for number in self.numbers.values() for tree in number.boosting.trees]
+        for tree in [*boosted, *(label.tree for label in self.labels.values())]:
+            tree.check(self.grid.widths)
+
+    def _suspected(self, values: Floats) -> Mask:
+        """The rows in which some cell may be wrong, found with the least work."""
+        rows, found = self._read(values), np.zeros(values.shape[1], np.bool_)
+        for column, label in self.labels.items():
+            if label.can_object:
+                found |= (label.surprises(rows.codes, values[column]) > 1) & ~rows.gaps[column]
+        for column, number in self.numbers.items():
+            far = number.surprises(number.predict(rows.codes, rows.held), values[column]) > 1
+            found |= far & ~rows.gaps[number.relied_on].any(axis=0)
+        return found
+
+    def _read(self, values: Floats) -> _Rows:
+        held, gaps = np.clip(values, *self.fences), np.isnan(values)
+        codes = self.grid(held, self._binned)
+        unmarked = gaps.copy()
+        unmarked[self._binned] = codes[self._binned] == 0
+        return _Rows(held, codes, gaps, unmarked | (held != values))
+
+    @lazy
+    def _binned(self) -> Ints:
+        used = [one.used for kind in (self.labels, self.numbers) for one in kind.values()]
+        return np.unique(np.concatenate([np.arange(0), *used]))
 
 
 def _fences(values: Floats, labels: bool) -> tuple[float, float]:
@@ -109,11 +170,22 @@ def _fences(values: Floats, labels: bool) -> tuple[float, float]:
     return low - reach, high + reach
 
 
-def _related(directions: Floats, own: Ints) -> Ints:
-    """The other columns' axes that correlate most with any of a column's own."""
-    strength, others = np.abs(directions[own] @ directions.T).max(axis=0), np.flatnonzero(~own)
-    return others[np.argsort(-strength[others], kind="stable")[:_MOST_AXES]]
+def _predictors(coordinates: Floats, scales: Floats, ranked: Ints, target: Floats) -> Ints:
+    """The strongest axes, and those that best explain what they leave, such as a small part of a total."""
+    first, others = ranked[:_FIRST_AXES], ranked[_FIRST_AXES:]
+    if len(others) <= _LATER_AXES:
+        return ranked
+    design = coordinates[first]
+    left = target - np.linalg.solve(design @ design.T + 1e-6 * np.eye(len(first)), design @ target) @ design
+    strengths = (np.abs(coordinates @ left) * scales)[others]
+    return np.concatenate([first, others[np.argsort(-strengths, kind="stable")[:_LATER_AXES]]])
 
 
-def _features(coordinates: Floats, axes: Ints) -> Floats:
-    return coordinates[axes].T if len(axes) else np.zeros((coordinates.shape[1], 1))
+def _related(sources: Ints, grid: Grid) -> Ints:
+    """The columns of the strongest axes, and those of many levels, whose axes tell too little of them."""
+    columns = sources[np.sort(np.unique(sources, return_index=True)[1])]
+    others = columns[_MOST_COLUMNS:]
+    many = [
+        column for column in others if not grid.ordered[column] and len(grid.marks[column]) > _MANY_LEVELS
+    ]
+    return np.array([*columns[:_MOST_COLUMNS], *many[:_MOST_COLUMNS]], np.int64)

@@ -9,7 +9,8 @@ from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_amount
 from assay.data import Matrix
 from assay.distance.scaling import inverse, moments
-from assay.outliers.detector import Detector, require_rows
+from assay.outliers.detector import Detector
+from assay.outliers.fences import require_rows
 
 
 class _ColumnDetector(Detector):
@@ -19,14 +20,14 @@ class _ColumnDetector(Detector):
         check_amount("threshold", self.threshold)
         matrix = self._learn(X)
         require_rows(matrix.rows)
-        self._numeric = np.array([column.continuous for column in matrix.columns]) & ~np.isnan(
+        self.numeric_ = np.array([column.continuous for column in matrix.columns]) & ~np.isnan(
             matrix.values
         ).all(axis=1)
-        if not self._numeric.any():
+        if not self.numeric_.any():
             raise AssayError(
                 f"{type(self).__name__} needs a column of numbers. The default method takes labels."
             )
-        self.lows_, self.highs_, self.spreads_ = self._usual(matrix.values[self._numeric])
+        self.lows_, self.highs_, self.spreads_ = self._usual(matrix.values[self.numeric_])
         return self._row_scores(matrix)
 
     def _new_scores(self, X: Any) -> Floats:
@@ -40,9 +41,11 @@ class _ColumnDetector(Detector):
         return self._cell_scores(self._encode(X))
 
     def _cell_scores(self, matrix: Matrix) -> Floats:
-        values, scores = matrix.values[self._numeric].T, np.zeros(matrix.values.shape[::-1])
+        values, scores = matrix.values[self.numeric_].T, np.zeros(matrix.values.shape[::-1])
         outside = np.fmax(np.fmax(self.lows_ - values, values - self.highs_), 0)
-        scores[:, self._numeric] = outside * inverse(self.spreads_)
+        # A change in a constant column scores as it would have in one fitted row.
+        changed = (outside > 0) * np.sqrt(len(getattr(self, "scores_", ())))
+        scores[:, self.numeric_] = np.where(self.spreads_ > 0, outside * inverse(self.spreads_), changed)
         return scores
 
     def _cut_off(self) -> float:

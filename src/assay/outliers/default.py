@@ -4,14 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from assay._estimator.threads import run_alone
 from assay._runtime.arrays import Floats
-from assay._runtime.blocks import spans
 from assay.data import Matrix
-from assay.outliers.cells import Checks
-from assay.outliers.detector import Detector, far_fence, require_rows
+from assay.outliers.detector import Detector
 from assay.outliers.reasons import Reasons, explain
-from assay.outliers.remoteness import Remoteness
+from assay.outliers.strangeness import Strangeness, fitted_rows
 
 
 class Outliers(Detector):
@@ -32,33 +29,26 @@ class Outliers(Detector):
         matrix = self._encode(X)
         chosen = np.ones(matrix.rows, np.bool_) if rows is None else np.asarray(rows)
         positions = np.flatnonzero(chosen) if chosen.dtype == np.bool_ else chosen.astype(np.int64)
-        return explain(matrix, positions, self.checks_, fitted=self._remoteness.rows)
+        model = self.strangeness_
+        return explain(matrix.take(positions), positions, model.remoteness.rows, model.checks)
+
+    def check_stored(self) -> None:
+        """Raise ValueError unless every part has the model's columns."""
+        model = self.strangeness_
+        sound = len(model.checks.grid.marks) == len(self.columns_)
+        self._check_stored(model.remoteness.samples, model.isolation.pool, sound=sound)
 
     def _fit_scores(self, X: Any) -> Floats:
         matrix, generator = self._learn(X), self._generator()
-        require_rows(matrix.rows)
-        self._remoteness = Remoteness.of(matrix, generator)
-        self.checks_ = Checks.of(matrix, generator, self.n_jobs)
-        distances = self._remoteness(matrix, self.n_jobs)
-        # Adding one deviation steadies the logarithms. A row must also be three further out than most.
-        least = float(np.median(distances)) + 3 / len(matrix.columns)
-        self._fence = max(far_fence(distances + 1, 1.5) - 1, least)
-        return self._combined(matrix, distances)
+        sample = matrix.take(fitted_rows(matrix.rows, len(matrix.columns), generator))
+        self.strangeness_ = Strangeness.of(sample, matrix.rows, generator, self.n_jobs)
+        return self._scores(matrix)
 
     def _new_scores(self, X: Any) -> Floats:
-        matrix = self._encode(X)
-        return self._combined(matrix, self._remoteness(matrix, self.n_jobs))
+        return self._scores(self._encode(X))
 
     def _cut_off(self) -> float:
         return 1.0
 
-    def _combined(self, matrix: Matrix, distances: Floats) -> Floats:
-        def greatest(span: tuple[int, int]) -> Floats:
-            return self.checks_.surprises(matrix.values[:, slice(*span)])
-
-        blocks = spans(matrix.rows, 50 * len(matrix.columns))
-        surprises = np.concatenate(run_alone(greatest, blocks, self.n_jobs, "checking cells"))
-        # Below its cut-off, a surprise is mostly noise. Above, it grows slowly, as errors have long tails.
-        return np.maximum(
-            distances / self._fence, np.where(surprises > 1, 1 + np.log(np.maximum(surprises, 1)), 0)
-        )
+    def _scores(self, matrix: Matrix) -> Floats:
+        return self.strangeness_.scores(lambda rows: matrix.values[:, rows], matrix.rows, self.n_jobs)

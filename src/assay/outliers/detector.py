@@ -1,7 +1,6 @@
 """What every outlier detector shares: its scores, its cut-off, and scikit-learn's view of them."""
 
-import math
-from statistics import NormalDist
+import logging
 from typing import Any, Self
 
 import numpy as np
@@ -9,28 +8,27 @@ from sklearn.base import OutlierMixin
 
 from assay._estimator import TableEstimator
 from assay._runtime.arrays import Floats, Ints
-from assay._runtime.errors import AssayError
-from assay._runtime.parameters import check_amount
+from assay.outliers.fences import check_share, share_fence
 
 
 class Detector(OutlierMixin, TableEstimator):  # type: ignore[misc]
     """`scores_` are higher for stranger rows, and `flagged_` marks those above `threshold_`.
 
     With `contamination="auto"` the method's own cut-off holds, and may flag nothing; a share flags that
-    share. `predict` and `score_samples` follow scikit-learn's signs, and take a row that equals a fitted
-    one for that row.
+    share, as nearly as ties allow. `predict` and `score_samples` follow scikit-learn's signs, and take a row
+    that equals a fitted one for that row.
     """
 
     scores_: Floats
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Score the rows of `X`, each against the others."""
-        share = None if self.contamination == "auto" else check_amount("contamination", self.contamination)
-        if share is not None and not 0 < share <= 0.5:
-            raise AssayError(f'contamination must be "auto" or a share in (0, 0.5], not {share}.')
+        share = check_share(self.contamination)
         self.scores_ = self._fit_scores(X)
-        self.threshold_ = self._cut_off() if share is None else float(np.quantile(self.scores_, 1 - share))
+        self.threshold_ = self._cut_off() if share is None else share_fence(self.scores_, share)
         self.flagged_, self.offset_ = self.scores_ > self.threshold_, -self.threshold_
+        if share and not self.flagged_.any():
+            logging.getLogger("assay").warning("every row has the same score, so no share can be flagged")
         return self
 
     def fit_predict(self, X: Any, y: Any = None) -> Ints:
@@ -56,26 +54,4 @@ class Detector(OutlierMixin, TableEstimator):  # type: ignore[misc]
         raise NotImplementedError
 
     def _cut_off(self) -> float:
-        return far_fence(self.scores_)
-
-
-def normal_extreme(count: int, chance: float = 0.01) -> float:
-    """The z that the largest of `count` normal values passes with this `chance`."""
-    return -NormalDist().inv_cdf(chance / count)
-
-
-def far_fence(distances: Floats, least_ratio: float = 2.0) -> float:
-    """The distance past which a row is flagged: far out on a log-normal fitted to the upper half of them."""
-    positive = distances[distances > 0]
-    if len(positive) < len(distances) / 10:
-        # Nearly all rows coincide, so any that stands apart is unusual.
-        return 0.0
-    middle, upper = np.log(np.quantile(positive, [0.5, 0.9], method="lower"))
-    spread = (upper - middle) / NormalDist().inv_cdf(0.9)
-    return math.exp(middle + max(math.log(least_ratio), normal_extreme(len(distances), 0.001) * spread))
-
-
-def require_rows(rows: int) -> None:
-    """Stop unless each row has another to be compared with."""
-    if rows < 2:
-        raise AssayError("cannot find outliers in one sample (row): a row is unusual only beside others.")
+        raise NotImplementedError

@@ -1,16 +1,19 @@
 """Outliers by a model of the whole table: its clusters, or a forest of random cuts."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from assay._runtime.arrays import Floats
 from assay._runtime.parameters import check_count
+from assay.cluster.compact import rooted
 from assay.cluster.prototypes import assign, k_prototypes, prototype_space
 from assay.distance.metrics import Metric
 from assay.distance.scaling import Embedding
 from assay.distance.search import locations
-from assay.outliers.detector import Detector, require_rows
+from assay.outliers.detector import Detector
+from assay.outliers.fences import fence_in, require_rows
 
 
 class ClusterDistance(Detector):
@@ -36,7 +39,7 @@ class ClusterDistance(Detector):
         self.n_jobs = n_jobs
 
     def _fit_scores(self, X: Any) -> Floats:
-        self.space_ = space = prototype_space(self._learn(X), self.metric)
+        space = prototype_space(self._learn(X), self.metric)
         require_rows(space.rows)
         count = min(
             check_count("n_clusters", self.n_clusters), locations(space)[0].rows, max(1, space.rows // 10)
@@ -45,11 +48,24 @@ class ClusterDistance(Detector):
         sizes = np.bincount(found.labels)
         falling = np.sort(sizes)[::-1]
         least = falling[np.searchsorted(np.cumsum(falling), 0.9 * space.rows)]
-        self._centres = np.compress(sizes >= least / 5, found.centres, axis=1)
-        return np.sqrt(assign(space, self._centres, self.n_jobs)[1])
+        centres = np.compress(sizes >= least / 5, found.centres, axis=1)
+        # A mean of equal values can be off in its last digit, which must not count as a change.
+        constant = space.how.scales == 0
+        centres[constant] = np.fmax.reduce(space.points[constant], axis=1, keepdims=True)
+        self.centres_ = replace(space.watchful(), points=centres)
+        scores = np.sqrt(assign(space, centres, self.n_jobs)[1])
+        self._fence = fence_in(rooted(space), scores)
+        return scores
 
     def _new_scores(self, X: Any) -> Floats:
-        return np.sqrt(assign(self._place(X), self._centres, self.n_jobs)[1])
+        return np.sqrt(assign(self._place(X, "centres_"), self.centres_.points, self.n_jobs)[1])
+
+    def _cut_off(self) -> float:
+        return self._fence
+
+    def check_stored(self) -> None:
+        """Raise ValueError unless the centres have the model's columns."""
+        self._check_stored(self.centres_)
 
 
 class IsolationForest(Detector):
@@ -70,8 +86,8 @@ class IsolationForest(Detector):
 
         space = prototype_space(self._learn(X))
         require_rows(space.rows)
-        self._embedding = Embedding.of(space.points, space.how)
-        coordinates = self._embedding(space.points).T
+        self.embedding_ = Embedding.of(space.points, space.how)
+        coordinates = self.embedding_(space.points).T
         trees = check_count("n_estimators", self.n_estimators)
         self.model_ = ensemble.IsolationForest(n_estimators=trees, random_state=self.random_state).fit(
             coordinates
@@ -80,7 +96,7 @@ class IsolationForest(Detector):
 
     def _new_scores(self, X: Any) -> Floats:
         values = self._encode(X).values
-        return np.asarray(-self.model_.score_samples(self._embedding(values).T))
+        return np.asarray(-self.model_.score_samples(self.embedding_(values).T))
 
     def _cut_off(self) -> float:
         return 0.7

@@ -1,19 +1,22 @@
 """Why rows are unusual: for each, a cell, its value, and what was expected."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from assay._runtime.arrays import Floats, Ints
+from assay._runtime.blas import serial_blas
 from assay._runtime.words import figure, printable, short
 from assay.conditions.condition import spell
 from assay.data import Column, Kind, Matrix
-from assay.distance.scaling import inverse, moments
+from assay.distance.scaling import moments
+from assay.outliers.cells import Checks, Repairs
+from assay.outliers.witnesses import Witnesses
 
-if TYPE_CHECKING:
-    from assay.outliers.cells import Checks
+# A repair's gain counts one contradiction from every side, and so weighs little beside a witness.
+_TRUST = 0.1
+_WRITTEN_DIGITS = 9
 
 
 @dataclass(frozen=True)
@@ -61,39 +64,50 @@ class Reasons(tuple[Reason, ...]):
 
 
 def explain(
-    matrix: Matrix,
-    positions: Ints,
-    checks: "Checks | None",
-    blamed: Ints | None = None,
-    fitted: Matrix | None = None,
+    rows: Matrix, positions: Ints, typical: Matrix, checks: Checks | None = None, blamed: Ints | None = None
 ) -> Reasons:
-    """Name each row's wrong cell if `checks` find one, and else the `blamed` or oddest one.
-
-    What is typical comes from the `fitted` rows, if they are not the matrix itself.
-    """
+    """Name the wrong cell of each of `rows` if `checks` find one, and else the `blamed` or oddest one."""
     if not len(positions):
         return Reasons()
-    values = matrix.take(positions).values
-    oddities, usual = zip(*map(_oddity, matrix.columns, (fitted or matrix).values, values), strict=True)
+    values = rows.values
+    oddities, usual = zip(*map(_oddity, rows.columns, typical.values, values), strict=True)
     oddest = np.argmax(oddities, axis=0) if blamed is None else blamed
-    repairs = checks.repairs(values) if checks else None
+    repairs = _weighed(checks.repairs(values), values, typical, checks) if checks else None
     plausible = repairs.plausible if repairs else np.zeros((1, len(positions)), np.bool_)
 
-    def reason(slot: int) -> Reason:
-        def about(column: int, expected: float, implied: bool) -> Reason:
-            return _reason(
-                int(positions[slot]), matrix.columns[column], values[column, slot], expected, implied
-            )
+    def about(slot: int, column: int, expected: float | None = None) -> Reason:
+        value = values[column, slot]
+        implied = bool(checks and expected is not None and checks.implies(column, value))
+        wanted = expected if implied and expected is not None else usual[column]
+        return _reason(int(positions[slot]), rows.columns[column], value, wanted, implied)
 
-        if not (repairs and plausible[0, slot]):
-            return about(oddest[slot], usual[oddest[slot]], False)
+    def reason(slot: int) -> Reason:
+        if not (repairs and plausible[:, slot].any()):
+            return about(slot, oddest[slot])
         ranks = np.flatnonzero(plausible[:, slot])
-        first, *others = (
-            about(repairs.columns[rank, slot], repairs.expected[rank, slot], True) for rank in ranks
-        )
+        first, *others = (about(slot, repairs.columns[at, slot], repairs.expected[at, slot]) for at in ranks)
         return replace(first, rival=others[0] if others else None)
 
     return Reasons(map(reason, range(len(positions))))
+
+
+@serial_blas()
+def _weighed(repairs: Repairs, values: Floats, typical: Matrix, checks: Checks) -> Repairs:
+    """The repairs, with two close rivals exchanged where the remaining columns speak for the first."""
+    slots = np.arange(values.shape[1])
+    # A value that no row comes near needs no witness.
+    usual = np.clip(values, *checks.fences) == values
+    close = repairs.plausible[1:2].any(axis=0) & usual[repairs.columns[:2], slots].all(axis=0)
+    if not close.any():
+        return repairs
+    witnesses, order = Witnesses.of(typical), np.indices(repairs.gains.shape)[0]
+    for first, second in np.unique(repairs.columns[:2, close], axis=1).T:
+        own = slots[close & (repairs.columns[0] == first) & (repairs.columns[1] == second)]
+        odds = witnesses.support(first, second, values[:, own]) - witnesses.support(
+            second, first, values[:, own]
+        )
+        order[:2, own[odds > _TRUST * (repairs.gains[0, own] - repairs.gains[1, own])]] = [[1], [0]]
+    return Repairs(*(part[order, slots] for part in repairs))
 
 
 def _oddity(column: Column, everyone: Floats, asked: Floats) -> tuple[Floats, float]:
@@ -109,19 +123,22 @@ def _oddity(column: Column, everyone: Floats, asked: Floats) -> tuple[Floats, fl
         oddity, usual = np.sqrt(2 * np.log(counts.max() / own)), levels[counts.argmax()]
     else:
         usual = np.median(known)
-        oddity = np.abs(asked - usual) * inverse(moments(known[None])[1])
+        deviation = moments(known[None])[1][0]
+        oddity = np.abs(asked - usual) / deviation if deviation else np.where(asked == usual, 0, np.inf)
     return np.where(np.isnan(asked), -1.0, oddity), float(usual)
 
 
 def _reason(position: int, column: Column, value: float, expected: float, implied: bool) -> Reason:
-    if column.kind == Kind.NUMERIC and not np.isnan(expected):
+    shown, wanted = _spelled(column, value), _spelled(column, expected)
+    if column.kind == Kind.NUMERIC and not np.isnan(value + expected):
         whole = column.parsing.storage == "integer"
         # Enough digits to show the difference, and no more.
         digits = 2 + int(np.log10(max(abs(expected) / (abs(value - expected) or np.inf), 1)))
         wanted = "about " + figure(float(round(expected) if whole else expected), max(3, digits))
-    else:
-        wanted = _spelled(column, expected)
-    return Reason(position, column.name, _spelled(column, value), wanted, implied)
+        # A short value stays as it was written, so that it can be looked up.
+        if float(f"{value:.{_WRITTEN_DIGITS}g}") != value:
+            shown = figure(float(value), max(4, digits))
+    return Reason(position, column.name, shown, wanted, implied)
 
 
 def _spelled(column: Column, number: float) -> str:

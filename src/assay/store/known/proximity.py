@@ -1,0 +1,28 @@
+"""Clusterings and outlier detectors."""
+
+TYPES = {
+    "Embedding": "distance.scaling:Embedding",
+    "KMeans": "cluster.partitional:KMeans",
+    "KPrototypes": "cluster.partitional:KPrototypes",
+    "KMedoids": "cluster.partitional:KMedoids",
+    "DBSCAN": "cluster.dbscan:DBSCAN",
+    "Agglomerative": "cluster.hierarchical:Agglomerative",
+    "Diana": "cluster.hierarchical:Diana",
+    "LOF": "outliers.neighbours:LOF",
+    "KNNDistance": "outliers.neighbours:KNNDistance",
+    "ClusterDistance": "outliers.models:ClusterDistance",
+    "IsolationForest": "outliers.models:IsolationForest",
+    "ZScore": "outliers.columns:ZScore",
+    "IQR": "outliers.columns:IQR",
+    "Outliers": "outliers.default:Outliers",
+    "Outliers.Strangeness": "outliers.strangeness:Strangeness",
+    "Outliers.Remoteness": "outliers.remoteness:Remoteness",
+    "Outliers.Isolation": "outliers.isolation:Isolation",
+    "Outliers.Straightening": "outliers.straightening:Straightening",
+    "Outliers.Checks": "outliers.cells:Checks",
+    "Outliers.Grid": "outliers.trees:Grid",
+    "Outliers.Tree": "outliers.trees:Tree",
+    "Outliers.Labels": "outliers.labels:LabelExpectation",
+    "Outliers.Numbers": "outliers.numbers:NumberExpectation",
+    "Outliers.Boosting": "outliers.numbers:Boosting",
+}
