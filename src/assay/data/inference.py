@@ -19,6 +19,7 @@ from assay.data.storage import parse
 from assay.data.survey import Conventions, Survey, conventions_of
 
 _COMPACT_DATE = Parsing("date", formats=("%Y%m%d",))
+_LONG_COLUMN = 50_000
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,17 @@ def infer(
         _ = survey.decimal  # The costly part of the conventions, done here on the threads.
         return survey
 
+    n_jobs = threads_for(frame, n_jobs)
     looks = run_blocks(look, frame.get_columns(), n_jobs=n_jobs)
     surveys = [seen for seen in looks if isinstance(seen, Survey)]
     typed = [seen for seen in looks if isinstance(seen, pl.Series)]
     conventions = conventions_of(surveys, typed, separator)
     return run_blocks(lambda seen: _infer_one(seen, conventions, hints), looks, n_jobs=n_jobs)
+
+
+def threads_for(frame: pl.DataFrame, n_jobs: int | None) -> int | None:
+    """`n_jobs`, or one thread for short columns, whose time goes to Python."""
+    return n_jobs if frame.height >= _LONG_COLUMN else 1
 
 
 def _conflicts(values: pl.Series, hints: Hints) -> bool:
@@ -62,6 +69,8 @@ def _conflicts(values: pl.Series, hints: Hints) -> bool:
 def _infer_one(seen: Survey | pl.Series, conventions: Conventions, hints: Hints) -> Inferred:
     if isinstance(seen, pl.Series):
         return _settle(seen, Parsing(storage_of(seen.dtype)), hints)
+    if hints.kind(seen.cells.name) is None and seen.words is not None:
+        return _settle(seen.cells, Parsing("string"), hints, seen.words)
     decision = Deliberation(seen, conventions, hints)
     parsing, values = parse(decision)
     distinct = (
@@ -118,11 +127,9 @@ def _without_declared(
 
 
 def _holds_compact_dates(values: pl.Series) -> bool:
-    if (
-        not values.dtype.is_numeric()
-        or not values.count()
-        or not values.head(100).is_between(19000101, 20991231).all()
-    ):
+    if not values.dtype.is_numeric() or not values.count():
+        return False
+    if not all(19000101 <= value <= 20991231 for value in values.head(100).to_list() if value is not None):
         return False
     if suggests_identifier(values.name) or suggests_code(values.name):
         return False

@@ -28,6 +28,11 @@ def among_values(cells: pl.Series) -> pl.Series:
     return cells.str.to_lowercase().is_in(_AMONG_VALUES)
 
 
+def may_be_marker(cell: str) -> bool:
+    """Whether one cell is a marker in any kind of column."""
+    return cell.lower() in _AMONG_VALUES
+
+
 def among_labels(cells: pl.Series, *, gaps_are_blank: bool) -> list[str]:
     """The markers among the distinct cells of a column of labels.
 

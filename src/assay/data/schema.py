@@ -11,7 +11,7 @@ from assay._runtime.blocks import run_blocks
 from assay.data.column import Column
 from assay.data.frames import declared_order, to_frame
 from assay.data.hints import Hints
-from assay.data.inference import infer
+from assay.data.inference import infer, threads_for
 from assay.data.matrix import Matrix
 from assay.data.names import resolve
 
@@ -27,6 +27,16 @@ class Schema:
         """The schema of a Polars, pandas or NumPy table."""
         inferred = infer(to_frame(table), Hints(order=declared_order(table)))
         return cls(tuple(one.column for one in inferred))
+
+    @classmethod
+    def infer_and_parse(cls, table: Any) -> tuple["Schema", pl.DataFrame]:
+        """The schema of a table, and what `parse` makes of that table, without reading its cells twice."""
+        inferred = infer(to_frame(table), Hints(order=declared_order(table)))
+        parsed = [
+            one.column.parsing.apply(one.values) if isinstance(one.values.dtype, pl.Enum) else one.values
+            for one in inferred
+        ]
+        return cls(tuple(one.column for one in inferred)), pl.DataFrame(parsed)
 
     @property
     def names(self) -> list[str]:
@@ -63,5 +73,5 @@ class Schema:
             column = self.columns[position]
             values[position] = column.encode(frame.get_column(column.name))
 
-        run_blocks(fill, range(len(self)), n_jobs=n_jobs)
+        run_blocks(fill, range(len(self)), n_jobs=threads_for(frame, n_jobs))
         return Matrix(self.columns, values)

@@ -1,5 +1,6 @@
 """A first look at a column's cells, and the conventions that the columns show together."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from assay._runtime.lazy import lazy
 from assay.data import markers, numbers
 
 _GLANCE = 400
+_DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,15 @@ class Survey:
         return self.filled.filter(~markers.among_values(self.filled["cell"]))
 
     @lazy
+    def words(self) -> pl.Series | None:
+        """The sorted distinct cells, if they are few and all plainly labels. That spares every other test."""
+        if self.plain is not None or not all(map(self._is_word, self.cells.head(5).drop_nulls())):
+            return None
+        distinct = self.tally["raw"]
+        plain = 0 < len(distinct) <= _GLANCE and all(map(self._is_word, distinct.to_list()))
+        return distinct.sort() if plain else None
+
+    @lazy
     def glance(self) -> pl.Series:
         """A few hundred cells from all over the column: enough to rule a type out, never in."""
         filled = self.cells.drop_nulls()
@@ -60,7 +71,7 @@ class Survey:
         """False where numbers are plainly too few."""
         if self.plain is not None:
             return True
-        if self.glance.str.contains("[0-9]").sum() * 2 < len(self.glance):
+        if self.words is not None or self.glance.str.contains("[0-9]").sum() * 2 < len(self.glance):
             return False
         digits = numbers.bare(self.glance)
         return bool((numbers.fits(digits, ".") | numbers.fits(digits, ",")).sum() * 2 >= len(digits))
@@ -81,6 +92,10 @@ class Survey:
             return None
         point, comma = (self.numerals.filter(mark)["count"].sum() for mark in ".,")
         return None if point == comma else "." if point > comma else ","
+
+    def _is_word(self, cell: str) -> bool:
+        special = markers.may_be_marker(cell) or cell.lower() in ("", "true", "false")
+        return not (special or cell in self.declared_missing or cell != cell.strip() or _DIGIT.search(cell))
 
     def _only_dotted_thousands(self) -> bool:
         for cells in (self.cells.head(_GLANCE), self.cells):

@@ -21,8 +21,7 @@ def learn(table: Any) -> Matrix:
     if _is_numbers(table):
         names = (f"x{position}" for position in range(table.shape[1]))
         return encode(table, tuple(Column(name, Kind.NUMERIC, parsing=Parsing("float")) for name in names))
-    schema = Schema.infer(table)
-    frame = schema.parse(table)
+    schema, frame = Schema.infer_and_parse(table)
     return Schema(tuple(_comparable(column, frame.get_column(column.name)) for column in schema)).encode(
         frame
     )
