@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from assay._runtime.arrays import Floats, Ints
-from assay._runtime.steps import kernel_loop, kernel_step
+from assay._runtime.steps import kernel_loop, widened
 from assay.splits.scoring import (
     SIZE,
     SQUARES,
@@ -15,11 +15,12 @@ from assay.splits.scoring import (
     Node,
     Scoring,
     Split,
+    add_run,
     clear,
     information_of_halves,
     purity_of_halves,
 )
-from assay.splits.sorting import MISSING, rank_of, row_of
+from assay.splits.sorting import MISSING, rank_of
 
 
 class Cut(NamedTuple):
@@ -40,24 +41,17 @@ def best_cut(entries: Ints, labels: Labels, node: Node, scoring: Scoring, least:
     most, tolerance = node.sums[SIZE] - least, TOLERANCE * node.sums[SQUARES]
     for turn in range(1 + (known < len(entries))):
         clear(below, node)
-        size, stop = 0.0, known if turn else len(entries)
-        for at in range(stop, len(entries)):
-            size += _move(entries[np.uint64(at)], labels, below)
-        for at in range(stop - 1):
-            size += _move(entries[at], labels, below)
-            if rank_of(entries[at]) != rank_of(entries[at + 1]) and least <= size <= most:
+        stop = known if turn else len(entries)
+        if turn:
+            add_run(below, entries, known, labels, node)
+        at = widened(0)
+        while at < stop:
+            at = add_run(below, entries, at, labels, node)
+            if at < stop and least <= below[SIZE] <= most:
                 tried += 1
-                score = purity_of_halves(below, size, node, scoring)
+                score = purity_of_halves(below, node, scoring)
                 if score > best + tolerance:
-                    best, position, best_size, with_gaps = score, at + 1, size, turn == 1
+                    best, position, best_size, with_gaps = score, at, below[SIZE], turn == 1
     information = information_of_halves(best_size, node, scoring)
     split = Split(2 if tried else 0, best, math.log2(tried + (tried == 0)), information)
     return Cut(split, position, with_gaps)
-
-
-@kernel_step
-def _move(entry: int, labels: Labels, below: Floats) -> float:
-    """Count an entry's row below the cut, and return its weight."""
-    row = row_of(entry)
-    below[labels.slots[row]] += labels.amounts[row]
-    return labels.weights[row]  # type: ignore[no-any-return]

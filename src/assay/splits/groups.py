@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from assay._runtime.arrays import Floats, Ints
-from assay._runtime.steps import kernel_loop, kernel_step
+from assay._runtime.steps import kernel_loop, kernel_step, widened
 from assay.measures.impurity import x_log_x
 from assay.splits.scoring import (
     SIZE,
@@ -19,12 +19,12 @@ from assay.splits.scoring import (
     Scoring,
     Split,
     Workspace,
+    add_run,
     clear,
     information_of_halves,
     purity,
     purity_of_halves,
 )
-from assay.splits.sorting import rank_of, row_of
 
 _MOST_ORDERS = 32
 
@@ -32,16 +32,10 @@ _MOST_ORDERS = 32
 @kernel_loop
 def tabulate(entries: Ints, labels: Labels, node: Node, table: Floats) -> int:
     """Put the sums of each level that the node holds in a row of `table`, and return how many there are."""
-    levels = at = 0
+    levels, at = 0, widened(0)
     while at < len(entries):
-        sums, rank, size = table[levels], rank_of(entries[at]), 0.0
-        clear(sums, node)
-        while at < len(entries) and rank_of(entries[np.uint64(at)]) == rank:
-            row = row_of(entries[np.uint64(at)])
-            sums[labels.slots[row]] += labels.amounts[row]
-            size += labels.weights[row]
-            at += 1
-        sums[SIZE] = size
+        clear(table[levels], node)
+        at = add_run(table[levels], entries, at, labels, node)
         levels += 1
     return levels
 
@@ -82,15 +76,15 @@ def best_groups(levels: int, node: Node, scoring: Scoring, work: Workspace) -> S
 @kernel_step
 def _best_prefix(levels: int, node: Node, scoring: Scoring, work: Workspace) -> tuple[float, int, float]:
     """The purity, number of levels and weight of the best group that starts `work.order`."""
-    best, count, best_size, size = -np.inf, 0, 0.0, 0.0
+    best, count, best_size = -np.inf, 0, 0.0
     clear(work.below, node)
     for at in range(levels - 1):
         sums = work.table[work.order[at]]
-        size += sums[SIZE]
+        size = work.below[SIZE] = work.below[SIZE] + sums[SIZE]
         for slot in node.slots:
             work.below[slot] += sums[slot]
         if scoring.least <= size <= node.sums[SIZE] - scoring.least:
-            score = purity_of_halves(work.below, size, node, scoring)
+            score = purity_of_halves(work.below, node, scoring)
             if score > best + TOLERANCE * node.sums[SQUARES]:
                 best, count, best_size = score, at + 1, size
     return best, count, best_size

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from assay._runtime.arrays import Floats, Ints
 from assay._runtime.steps import kernel_step
 from assay.measures.impurity import ENTROPY, GINI, x_log_x
+from assay.splits.sorting import rank_of, row_of
 
 # A node's sums are its weight, the sum of its squared amounts by weight, and then its counts.
 SIZE, SQUARES, COUNTS = range(3)
@@ -56,8 +57,9 @@ class Split(NamedTuple):
 
 
 class Workspace(NamedTuple):
-    """Room for the sums of one branch, and for the sums, order and branch of each level."""
+    """Room for a node's classes, the sums of one branch, and the sums, order and branch of each level."""
 
+    slots: NDArray[np.uint32]
     below: Floats
     table: Floats
     keys: Floats
@@ -67,9 +69,9 @@ class Workspace(NamedTuple):
     @classmethod
     def of(cls, width: int, levels: int) -> "Workspace":
         """Room for sums of this width, and this many levels."""
-        longest = max(width, levels)
-        order, branches = np.empty((2, longest), np.int64)
-        return cls(np.empty(width), np.empty((levels, width)), np.empty(longest), order, branches)
+        order, branches = np.empty((2, levels), np.int64)
+        slots, table = np.empty(width, np.uint32), np.empty((levels, width))
+        return cls(slots, np.empty(width), table, np.empty(levels), order, branches)
 
 
 @kernel_step
@@ -78,6 +80,29 @@ def add_row(sums: Floats, labels: Labels, row: int) -> None:
     sums[SIZE] += labels.weights[row]
     sums[SQUARES] += labels.amounts[row] * labels.amounts[row] / labels.weights[row]
     sums[labels.slots[row]] += labels.amounts[row]
+
+
+@kernel_step
+def add_run(sums: Floats, entries: Ints, start: int, labels: Labels, node: Node) -> int:
+    """Add the weights and amounts of the entries from `start` that have one value. Returns their end."""
+    at, rank, size = start, rank_of(entries[np.uint64(start)]), 0.0
+    if len(node.slots) > 2:
+        while at < len(entries) and rank_of(entries[np.uint64(at)]) == rank:
+            row = row_of(entries[np.uint64(at)])
+            sums[labels.slots[row]] += labels.amounts[row]
+            size, at = size + labels.weights[row], at + 1
+    else:
+        # One running count stays in a register, and the other class, if any, has the rest of the weight.
+        first, count = node.slots[0], 0.0
+        while at < len(entries) and rank_of(entries[np.uint64(at)]) == rank:
+            row = row_of(entries[np.uint64(at)])
+            count += labels.amounts[row] * (labels.slots[row] == first)
+            size, at = size + labels.weights[row], at + 1
+        sums[first] += count
+        if len(node.slots) == 2:
+            sums[node.slots[1]] += size - count
+    sums[SIZE] += size
+    return at
 
 
 @kernel_step
@@ -98,9 +123,9 @@ def purity(sums: Floats, node: Node, scoring: Scoring) -> float:
 
 
 @kernel_step
-def purity_of_halves(below: Floats, size: float, node: Node, scoring: Scoring) -> float:
-    """The `purity` of the rows counted in `below`, which weigh `size`, plus that of the node's others."""
-    left = right = 0.0
+def purity_of_halves(below: Floats, node: Node, scoring: Scoring) -> float:
+    """The `purity` of the rows counted in `below`, plus that of the node's others."""
+    left, right, size = 0.0, 0.0, below[SIZE]
     for at in range(len(node.slots)):
         slot = node.slots[at]
         left = _pool(left, below[slot], scoring)

@@ -9,13 +9,36 @@ from assay._runtime.arrays import Floats, Int32s, Ints
 from assay._runtime.steps import kernel_loop, kernel_step
 
 MISSING = 2**31 - 1
+_WIDEST_COUNT = 4096
 
 
 def sort_column(values: Floats, entries: Ints) -> None:
     """Fill `entries` with those of a column."""
-    # NumPy's vectorised sort gives way to a slow one where it meets NaN.
-    filled = np.fmin(values, np.inf)
-    _rank(filled, np.argsort(filled), entries)
+    if not _sort_by_counting(values, np.zeros(min(4 * len(values), _WIDEST_COUNT) + 1, np.int64), entries):
+        # NumPy's vectorised sort gives way to a slow one where it meets NaN.
+        filled = np.fmin(values, np.inf)
+        _rank(filled, np.argsort(filled), entries)
+
+
+@kernel_loop
+def _sort_by_counting(values: Floats, places: Ints, entries: Ints) -> bool:
+    """Sort codes and counts, which are their own ranks. Returns False at the first value of another sort."""
+    last = len(places) - 1
+    for row in range(len(values)):
+        value = values[row]
+        if value < 0 or value >= last or value > np.floor(value):
+            return False
+        places[np.uint64(np.int64(value) if value == value else last)] += 1
+    start = 0
+    for rank in range(len(places)):
+        start, places[rank] = start + places[rank], start
+    for row in range(len(values)):
+        own = np.uint64(np.int64(values[row]) if values[row] == values[row] else last)
+        entries[np.uint64(places[own])] = (
+            np.int64(own) if values[row] == values[row] else MISSING
+        ) << 32 | row
+        places[own] += 1
+    return True
 
 
 @kernel_loop
@@ -40,19 +63,32 @@ def rank_of(entry: int) -> int:
     return entry >> 32
 
 
-@kernel_loop
-def regroup(
-    entries: Ints, starts: Ints, stops: Ints, child_of: Int32s, child_starts: Ints, cursors: Ints, spare: Ints
-) -> None:
-    """In each column, move the entries of the given nodes to their children's places, keeping their order."""
-    for column in range(len(entries)):
-        for child in range(len(cursors)):
-            cursors[child] = child_starts[child]
-        for node in range(len(starts)):
-            part, moved = entries[column, starts[node] : stops[node]], spare[starts[node] : stops[node]]
-            for at in range(len(part)):
-                owner = np.uint32(child_of[row_of(part[at])])
-                spare[np.uint64(cursors[owner])] = part[at]
-                cursors[owner] += 1
-            for at in range(len(part)):
-                part[at] = moved[at]
+@kernel_step
+def is_constant(entries: Ints) -> bool:
+    """Whether sorted entries all have one value."""
+    return rank_of(entries[0]) == rank_of(entries[-1])
+
+
+@kernel_step
+def part_in_two(entries: Ints, node_of: Int32s, first: int, spare: Ints) -> None:
+    """Move the entries of the rows in node `first` to the front, keeping the order on both sides."""
+    left = right = 0
+    for at in range(len(entries)):
+        # Writing to both sides and advancing one avoids a branch that cannot be predicted.
+        entry = entries[np.uint64(left)] = spare[np.uint64(right)] = entries[at]
+        stays = node_of[row_of(entry)] == first
+        left, right = left + stays, right + 1 - stays
+    rest = entries[left:]
+    for at in range(right):
+        rest[at] = spare[at]
+
+
+@kernel_step
+def part_in_many(entries: Ints, node_of: Int32s, first: int, places: Ints, spare: Ints) -> None:
+    """Move each entry to the next of the `places` of its row's node, counted from node `first`."""
+    for at in range(len(entries)):
+        branch = node_of[row_of(entries[at])] - first
+        spare[places[branch]] = entries[at]
+        places[branch] += 1
+    for at in range(len(entries)):
+        entries[at] = spare[at]

@@ -16,7 +16,8 @@ def short_number(low: float, high: float) -> float:
     if low <= 0 < high:
         return 0.0
     middle, largest = low / 2 + high / 2, math.floor(math.log10(max(abs(low), abs(high))))
-    for exponent in range(largest, max(largest - 16, -307), -1):
+    # The gap holds at most one multiple of a step wider than itself, and any rounder number is that one.
+    for exponent in range(min(largest, math.floor(math.log10(high - low)) + 1), max(largest - 16, -307), -1):
         for factor, power in ((1, exponent), (5, exponent - 1)):
             nearest = round(middle / (factor * 10.0**power))
             # Built from its digits, a candidate is exactly the float that its printed form reads as.

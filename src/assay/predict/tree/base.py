@@ -134,14 +134,14 @@ class TreeModel(Readable):
         held = self._held_out(labels)
         if held.any():
             growing = np.flatnonzero(~held)
-            grown = grow(matrix.take(growing), Labels._make(field[growing] for field in labels), width, plan)
+            grown, _ = grow(matrix.take(growing), Labels._make(part[growing] for part in labels), width, plan)
+            leaves, _ = leaves_of(grown.tree, matrix.values, self.n_jobs)
         else:
-            grown = grow(matrix, labels, width, plan)
+            grown, leaves = grow(matrix, labels, width, plan)
         after = self.pruning is not None
         moves = Moves(bool(self.early_stopping), after, after and bool(self.subtree_raising))
         if not any(moves):
-            return grown
-        leaves, _ = leaves_of(grown.tree, matrix.values, self.n_jobs)
+            return grown.rebuilt(grown.tree.sources())
         return grown.rebuilt(prune(grown.tree, matrix.values, labels, width, leaves, held, judge, moves))
 
     def _held_out(self, labels: Labels) -> Mask:

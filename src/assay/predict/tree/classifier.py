@@ -21,6 +21,7 @@ from assay.splits.scoring import COUNTS
 
 MOST_CLASSES = 1_000
 _SLACK = 0.1
+_NOISE_PRICE = 2.0
 
 
 class DecisionTree(Classifier, TreeModel):
@@ -48,7 +49,7 @@ class DecisionTree(Classifier, TreeModel):
         min_samples_leaf: int = 2,
         min_impurity_decrease: float = 0.0,
         early_stopping: bool = False,
-        pruning: str | None = "confidence",
+        pruning: str | None = "auto",
         subtree_raising: bool = True,
         confidence: float = 0.25,
         penalty: float = 0.5,
@@ -112,10 +113,11 @@ class DecisionTree(Classifier, TreeModel):
 
     def _judge(self, rows: float) -> Judge:
         pruning = "confidence" if self.pruning is None else self.pruning
-        match check_choice("pruning", pruning, ["confidence", "penalty", "mdl", "validation"]):
-            case "confidence":
-                confidence = check_confidence(self.confidence)
-                return Judge(confidence=confidence, deviate=deviate(confidence), slack=_SLACK)
+        match check_choice("pruning", pruning, ["auto", "confidence", "penalty", "mdl", "validation"]):
+            case "auto" | "confidence":
+                confidence, code = check_confidence(self.confidence), self._code(rows)
+                price = _NOISE_PRICE * code.error / max(code.leaf, 1) if pruning == "auto" else 0.0
+                return Judge(False, confidence, deviate(confidence), noise_price=price, slack=_SLACK)
             case "penalty":
                 return Judge(leaf_price=check_amount("penalty", self.penalty))
             case "mdl":

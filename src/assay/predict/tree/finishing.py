@@ -23,8 +23,8 @@ def with_short_thresholds(grown: Grown, columns: tuple[Column, ...]) -> Tree:
         return (low + high) // 2 if column.categorical else central_threshold(column, low, high)
 
     tree, above = grown
-    cuts = (tree.ways > 0) & (tree.level_start == tree.level_stop)
-    thresholds, inside = np.where(cuts, np.inf, 0.0), cuts & ~np.isnan(above)
+    thresholds = np.where(tree.ways, tree.threshold, 0.0)
+    inside = (tree.ways > 0) & (tree.level_start == tree.level_stop) & (thresholds < np.inf)
     gaps = (field[inside].tolist() for field in (tree.column, tree.threshold, above))
     thresholds[inside] = list(map(shorten, *gaps))
     return tree._replace(threshold=thresholds)

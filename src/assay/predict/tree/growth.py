@@ -19,7 +19,7 @@ from assay.predict.tree.nodes import Tree
 from assay.predict.tree.search import Batch, Division, Sample
 from assay.predict.tree.sums import impurities, leaf_sums
 from assay.splits.scoring import COUNTS, SIZE, SQUARES, TOLERANCE, Labels, Scoring, Workspace
-from assay.splits.sorting import regroup, sort_column
+from assay.splits.sorting import sort_column
 
 CRITERIA = {"gain_ratio": ENTROPY, "entropy": ENTROPY, "gini": GINI, "misclassification": MISCLASSIFICATION}
 _MANY_LEVELS = 10
@@ -66,8 +66,8 @@ class Grown(NamedTuple):
         return Grown(tree, self.above[sources[kept]])
 
 
-def grow(matrix: Matrix, labels: Labels, width: int, plan: Plan) -> Grown:
-    """The unpruned tree of a table, whose nodes have `width` sums."""
+def grow(matrix: Matrix, labels: Labels, width: int, plan: Plan) -> tuple[Grown, Ints]:
+    """The unpruned tree of a table, whose nodes have `width` sums, and the leaf of each row."""
     grower = _Grower(matrix, labels, width, plan)
     if plan.max_leaves is None:
         choice, depth = grower.choose(grower.root, 0), 0
@@ -129,7 +129,7 @@ class _Grower:
         self.most_levels = min(rows, 1 + max(len(column.levels) for column in matrix.columns))
         self.tree, self.nodes = Tree.blank(2 * rows), 1
         levels, branches = np.empty((2, rows), np.int64)
-        self.division = Division(np.empty(rows, np.int32), levels, branches, np.zeros(2 * rows))
+        self.division = Division(np.zeros(rows, np.int32), levels, branches, np.zeros(2 * rows))
         self.listings, self.listed = [np.zeros((2, 0), np.int64)], 0
 
     def choose(self, batch: Batch, depth: int) -> Choice:
@@ -161,28 +161,28 @@ class _Grower:
         starts, stops = np.zeros((2, count), np.int64)
         children = Batch(self.nodes + np.arange(count), starts, stops, np.zeros((count, self.width)))
         division = self.division
-        written = search.divide(self.sample, batch, tree, *self._room(), children, division, self.listed)
+        written = search.divide(self.sample, batch, tree, self._room(), children, division, self.listed)
         self.listings.append(np.array([division.levels[:written], division.level_branches[:written]]))
         self.nodes, self.listed = self.nodes + count, self.listed + written
 
         def move(span: tuple[int, int]) -> None:
-            entries, spare = self.sample.entries[slice(*span)], np.empty(len(division.child_of), np.int64)
-            regroup(entries, batch.starts, batch.stops, division.child_of, starts, starts.copy(), spare)
+            entries, room = self.sample.entries[slice(*span)], np.empty((2, len(division.node_of)), np.int64)
+            search.regroup(entries, batch, choice.ways, children, division.node_of, room)
 
         run_blocks(move, self._blocks(batch), n_jobs=self.plan.n_jobs)
         return children
 
-    def finish(self) -> Grown:
+    def finish(self) -> tuple[Grown, Ints]:
         """The tree, in which values that a node never saw take its largest branch."""
         levels, branches = np.hstack(self.listings)
         tree = Tree._make(field[: self.nodes] for field in self.tree)
         tree = tree._replace(levels=levels, level_branches=branches)
-        return Grown(tree, self.division.above).rebuilt(tree.sources())
+        return Grown(tree, self.division.above), self.division.node_of.astype(np.int64)
 
     def _scores(self, batch: Batch) -> Floats:
         scores = np.zeros((4, len(batch.nodes), len(self.sample.styles)))
         run_blocks(
-            lambda span: search.score_columns(self.sample, batch, *span, *self._room(), scores),
+            lambda span: search.score_columns(self.sample, batch, *span, self._room(), scores),
             self._blocks(batch),
             n_jobs=self.plan.n_jobs,
         )
@@ -191,8 +191,8 @@ class _Grower:
     def _blocks(self, batch: Batch) -> list[tuple[int, int]]:
         return spans(len(self.sample.styles), _STEPS_PER_CELL * int((batch.stops - batch.starts).sum()))
 
-    def _room(self) -> tuple[np.typing.NDArray[np.uint32], Workspace]:
-        return np.empty(self.width, np.uint32), Workspace.of(self.width, self.most_levels)
+    def _room(self) -> Workspace:
+        return Workspace.of(self.width, self.most_levels)
 
 
 def _sample(matrix: Matrix, labels: Labels, width: int, plan: Plan) -> Sample:

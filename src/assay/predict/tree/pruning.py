@@ -23,7 +23,8 @@ class Judge(NamedTuple):
 
     Errors are counted on the held-out rows if there are any; else they are raised to their upper limit at
     `confidence`, unless that is 0. For a `numeric` target they are squared, and a test's price is in units
-    of its node's variance. A simpler tree wins if it costs at most `slack` more.
+    of its node's variance. A leaf also pays `noise_price` times the error rate of the unpruned tree.
+    A simpler tree wins if it costs at most `slack` more.
     """
 
     numeric: bool = False
@@ -31,6 +32,7 @@ class Judge(NamedTuple):
     deviate: float = 0.0
     leaf_price: float = 0.0
     test_price: float = 0.0
+    noise_price: float = 0.0
     slack: float = 0.0
 
 
@@ -85,6 +87,8 @@ def prune(
     touched, stack = np.zeros((2, tree.size + 1), np.int64)
     state = _State(sources, sums, np.zeros(tree.size), np.zeros(tree.size), trial, touched, stack)
     _seat_all(rows, sums, leaves)
+    noise = 1 - sums[:, _GROWN, COUNTS:].max(axis=1).sum() / sums[:, _GROWN, SIZE].sum()
+    judge = judge._replace(leaf_price=judge.leaf_price + judge.noise_price * noise)
     waiting = 1
     while waiting:
         waiting = _prune_some(tree, rows, state, judge, moves, waiting)
@@ -141,15 +145,16 @@ def _settle(tree: Tree, rows: _Rows, state: _State, judge: Judge, moves: Moves, 
         as_tree, as_stump = as_tree + state.costs[child], as_stump + state.leaf_costs[child]
     as_raised, slack = np.inf, judge.slack + TOLERANCE * sums[_GROWN, SQUARES]
     if moves.raising and state.sources[largest] != NONE:
-        as_raised = _shift(tree, rows, state, judge, first, last, largest, np.bool_(False))
+        # More rows never lower a cost, unless they change a prediction that is judged on other rows.
+        limit = as_tree + slack if len(sums) == 1 else np.inf
+        as_raised = _try_raising(tree, rows, state, judge, node, largest, limit)
     state.costs[node] = as_tree
     if (moves.stop_early and as_leaf <= as_stump + slack) or (
         moves.replacement and as_leaf <= as_tree + slack and as_leaf <= as_raised + slack
     ):
         state.sources[node], state.costs[node] = NONE, as_leaf
     elif as_raised <= as_tree + slack:
-        _shift(tree, rows, state, judge, first, last, largest, np.bool_(True))
-        state.sources[node] = state.sources[largest]
+        _raise(tree, rows, state, node, largest)
         return True
     return False
 
@@ -176,38 +181,48 @@ def _copy(source: Floats, node: int, target: Floats, other: int) -> None:
             target[other, part, slot] = source[node, part, slot]
 
 
-@kernel_loop
-def _shift(
-    tree: Tree,
-    rows: _Rows,
-    state: _State,
-    judge: Judge,
-    first: int,
-    last: int,
-    largest: int,
-    for_good: np.bool_,
+@kernel_step
+def _try_raising(
+    tree: Tree, rows: _Rows, state: _State, judge: Judge, node: int, largest: int, limit: float
 ) -> float:
-    """Send the rows of its siblings down the `largest` child, on trial or for good. Returns its new cost."""
-    count = 0
-    for child in range(first, last):
-        row = NONE if child == largest else rows.heads[child]
-        while row != NONE:
-            after = NONE if row == rows.tails[child] else rows.following[row]
-            leaf = _leaf_under(tree, state.sources, largest, rows.values, row)
-            if for_good:
-                _seat(rows, state.sums, row, leaf)
-            else:
-                if not state.trial[leaf, _GROWN, SIZE]:
-                    _copy(state.sums, leaf, state.trial, leaf)
-                    state.touched[count] = leaf
-                    count += 1
-                add_row(state.trial[leaf, np.int64(rows.held[row])], rows.labels, row)
-            row = after
-    cost = state.costs[largest]
-    for leaf in state.touched[:count]:
-        cost += _leaf_cost(state.trial[leaf], judge) - state.costs[leaf]
-        state.trial[leaf, _GROWN, SIZE] = 0.0
-    return cost  # type: ignore[no-any-return]
+    """The cost of the `largest` child with all the node's rows, or any cost on the way that is over `limit`."""
+    row, cost, touched, moved = _next_outside(rows, node, largest, rows.heads[node]), 0.0, 0, 0
+    while row != NONE and cost <= limit:
+        leaf = _leaf_under(tree, state.sources, largest, rows.values, row)
+        if not state.trial[leaf, _GROWN, SIZE]:
+            _copy(state.sums, leaf, state.trial, leaf)
+            state.touched[touched] = leaf
+            touched += 1
+        add_row(state.trial[leaf, np.int64(rows.held[row])], rows.labels, row)
+        row, moved = _next_outside(rows, node, largest, _after(rows, node, row)), moved + 1
+        if row == NONE or moved & (moved - 1) == 0:
+            cost = state.costs[largest]
+            for at in range(touched):
+                cost += _leaf_cost(state.trial[state.touched[at]], judge) - state.costs[state.touched[at]]
+    for at in range(touched):
+        state.trial[state.touched[at], _GROWN, SIZE] = 0.0
+    return cost
+
+
+@kernel_step
+def _raise(tree: Tree, rows: _Rows, state: _State, node: int, largest: int) -> None:
+    row = _next_outside(rows, node, largest, rows.heads[node])
+    while row != NONE:
+        after = _next_outside(rows, node, largest, _after(rows, node, row))
+        _seat(rows, state.sums, row, _leaf_under(tree, state.sources, largest, rows.values, row))
+        row = after
+    state.sources[node] = state.sources[largest]
+
+
+@kernel_step
+def _after(rows: _Rows, node: int, row: int) -> int:
+    return NONE if row == rows.tails[node] else rows.following[row]  # type: ignore[no-any-return]
+
+
+@kernel_step
+def _next_outside(rows: _Rows, node: int, child: int, row: int) -> int:
+    """`row`; or, if it is the first of `child`, the node's row after that child's last."""
+    return _after(rows, node, rows.tails[child]) if row == rows.heads[child] else row
 
 
 @kernel_step

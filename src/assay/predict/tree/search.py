@@ -11,7 +11,7 @@ from assay.predict.tree.nodes import NONE, Tree
 from assay.splits.cuts import Cut, best_cut
 from assay.splits.groups import best_groups, multiway, tabulate
 from assay.splits.scoring import COUNTS, SIZE, Labels, Node, Scoring, Split, Workspace, add_row, purity
-from assay.splits.sorting import MISSING, rank_of, row_of
+from assay.splits.sorting import MISSING, is_constant, part_in_many, part_in_two, rank_of, row_of
 
 # How a column is split.
 NUMBERS, RANKS, GROUPS, LEVELS = range(4)
@@ -50,21 +50,15 @@ class Batch(NamedTuple):
 
 @kernel_loop
 def score_columns(
-    sample: Sample,
-    batch: Batch,
-    first: int,
-    last: int,
-    slots: NDArray[np.uint32],
-    work: Workspace,
-    scores: Floats,
+    sample: Sample, batch: Batch, first: int, last: int, work: Workspace, scores: Floats
 ) -> None:
     """Fill `scores[:, node, column]` with the best split's ways, gain, price in bits and information."""
     for at in range(len(batch.nodes)):
-        node = Node(batch.sums[at], slots[: _list_classes(batch.sums[at], slots)])
+        node = Node(batch.sums[at], work.slots[: _list_classes(batch.sums[at], work.slots)])
         before = purity(node.sums, node, sample.scoring)
         for column in range(first, last):
             entries = sample.entries[column, batch.starts[at] : batch.stops[at]]
-            if rank_of(entries[0]) != rank_of(entries[-1]):
+            if not is_constant(entries):
                 split = _best_split(sample, column, entries, node, work).split
                 if split.ways:
                     scores[WAYS, at, column], scores[GAIN, at, column] = split.ways, split.purity - before
@@ -98,12 +92,12 @@ def _best_split(sample: Sample, column: int, entries: Ints, node: Node, work: Wo
 
 
 class Division(NamedTuple):
-    """What `divide` writes: each row's position among the children, and the levels that the tests list.
+    """What `divide` writes beside the tests: each row's node, and the levels that the tests list.
 
     `above` holds, by node, the least value over a cut, whose threshold is for now the greatest under it.
     """
 
-    child_of: Int32s
+    node_of: Int32s
     levels: Ints
     level_branches: Ints
     above: Floats
@@ -114,7 +108,6 @@ def divide(
     sample: Sample,
     batch: Batch,
     tree: Tree,
-    slots: NDArray[np.uint32],
     work: Workspace,
     children: Batch,
     division: Division,
@@ -129,7 +122,7 @@ def divide(
         number = batch.nodes[at]
         column, first = tree.column[number], tree.first_child[number] - children.nodes[0]
         entries, style = sample.entries[column, batch.starts[at] : batch.stops[at]], sample.styles[column]
-        node = Node(batch.sums[at], slots[: _list_classes(batch.sums[at], slots)])
+        node = Node(batch.sums[at], work.slots[: _list_classes(batch.sums[at], work.slots)])
         cut, values = _best_split(sample, column, entries, node, work), sample.values[column]
         tree.level_start[number], tree.gap_branch[number] = listed + written, NONE
         level, rank, branch = -1, -1, 0
@@ -143,13 +136,13 @@ def divide(
                 elif style > RANKS:
                     division.levels[written], division.level_branches[written] = values[row], branch
                     written += 1
-            division.child_of[row] = first + branch
+            division.node_of[row] = tree.first_child[number] + branch
             children.stops[first + branch] += 1
             add_row(children.sums[first + branch], sample.labels, row)
         tree.level_stop[number] = listed + written
         if style <= RANKS:
-            tree.threshold[number] = values[row_of(entries[cut.position - 1])]
-            division.above[number] = values[row_of(entries[cut.position])]
+            above = division.above[number] = values[row_of(entries[cut.position])]
+            tree.threshold[number] = values[row_of(entries[cut.position - 1])] if above == above else np.inf
         largest = _place_children(children, first, tree.ways[number], batch.starts[at])
         tree.other_branch[number] = NONE if style == NUMBERS else largest
         if tree.gap_branch[number] == NONE:
@@ -166,3 +159,24 @@ def _place_children(children: Batch, first: int, ways: int, start: int) -> int:
         start = children.stops[child] = start + children.stops[child]
         largest = child if children.sums[child, SIZE] > children.sums[largest, SIZE] else largest
     return largest - first
+
+
+@kernel_loop
+def regroup(entries: Ints, batch: Batch, ways: Ints, children: Batch, node_of: Int32s, room: Ints) -> None:
+    """In each column, move the entries of each node to its children's ranges.
+
+    A column that is constant in a node is left alone there, as nothing below will look at its rows.
+    """
+    first, spare, places = 0, room[0], room[1]
+    for at in range(len(batch.nodes)):
+        for column in range(len(entries)):
+            part = entries[column, batch.starts[at] : batch.stops[at]]
+            if is_constant(part):
+                continue
+            if ways[at] == 2:
+                part_in_two(part, node_of, children.nodes[first], spare)
+                continue
+            for branch in range(ways[at]):
+                places[branch] = children.starts[first + branch] - batch.starts[at]
+            part_in_many(part, node_of, children.nodes[first], places, spare)
+        first += ways[at]
