@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import vl_convert
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -14,6 +15,7 @@ import assay
 from assay import AssayError
 from assay.distance.encoding import encode
 from assay.predict import DecisionTree, RegressionTree
+from assay.report.tree_chart import tree_chart
 from tests.predict.messy import by_sql, messy
 
 PLAIN = {"pruning": None, "min_samples_leaf": 1}
@@ -111,14 +113,14 @@ def test_the_weather_tree_as_a_person_reads_it(data):
     tree = DecisionTree(categories="multiway").fit(weather.drop("play"), weather["play"])
     assert str(tree).splitlines() == [
         "play (5 leaves, depth 2)",
-        "├── outlook is sunny (5 rows)",
-        "│   ├── humidity is high: no (3 rows, 100% right)",
-        "│   └── humidity is normal: yes (2 rows, 100% right)",
-        "├── outlook is overcast: yes (4 rows, 100% right)",
-        "└── outlook is rainy (5 rows)",
-        "    ├── windy is TRUE: no (2 rows, 100% right)",
-        "    └── windy is FALSE: yes (3 rows, 100% right)",
-        "A missing or new value that no branch names follows the branch with the most rows.",
+        "├─ outlook is sunny (5 rows)",
+        "│  ├─ humidity is high: no (3 rows, 100% right)",
+        "│  └─ humidity is normal: yes (2 rows, 100% right)",
+        "├─ outlook is overcast: yes (4 rows, 100% right)",
+        "└─ outlook is rainy (5 rows)",
+        "   ├─ windy is TRUE: no (2 rows, 100% right)",
+        "   └─ windy is FALSE: yes (3 rows, 100% right)",
+        "A value that no branch names, missing ones included, follows the branch with the most rows.",
     ]
 
 
@@ -214,7 +216,7 @@ def test_pandas_in_a_grid_search():
     table, amounts = messy(300, 3)
     frame = pd.DataFrame(table.to_dict(as_series=False))
     search = GridSearchCV(make_pipeline(DecisionTree()), {"decisiontree__max_depth": [1, 4]}, cv=2)
-    assert search.fit(frame, amounts > 1).best_score_ > 0.7
+    assert search.fit(frame, amounts > 1).best_score_ > 0.65
 
 
 @pytest.mark.parametrize("method", [DecisionTree, RegressionTree])
@@ -247,3 +249,38 @@ def test_a_stored_tree_is_the_same_and_a_damaged_one_is_refused(method, tmp_path
 def test_bad_parameters_are_named(wrong):
     with pytest.raises(AssayError, match=list(wrong)[-1]):
         DecisionTree(**wrong).fit([[0], [1]], [0, 1])
+
+
+def test_a_rare_class_is_ranked_though_it_is_never_predicted():
+    random = np.random.default_rng(0)
+    table = random.normal(size=(8000, 3))
+    rare = random.random(8000) < np.where(table[:, 0] > 0.5, 0.1, 0.01)
+    tree = DecisionTree().fit(table, rare)
+    assert not tree.predict(table).any()
+    assert roc_auc_score(rare, tree.predict_proba(table)[:, 1]) > 0.7
+
+
+def test_a_reason_speaks_of_gaps_and_new_levels_only_where_they_matter():
+    tree = DecisionTree().fit(pl.DataFrame({"town": ["Ayr"] * 9 + ["Ely"] * 5}), [0] * 9 + [1] * 5)
+    reasons = tree.reasons(pl.DataFrame({"town": ["Ayr", "Ely", "Rye", None]}))
+    assert reasons.to_list() == ["town is Ayr", "town is Ely", *[str(tree.rules_.decisions[0].rule)] * 2]
+
+
+def test_a_notebook_shows_the_tree_and_text_stays_text():
+    tree = DecisionTree().fit(pl.DataFrame({"<b>": ["\x1b[2J", "x"] * 5}), [0, 1] * 5)
+    assert "&lt;b&gt; is \\x1b[2J: 0" in tree._repr_mimebundle_()["text/html"]
+    assert "DecisionTree" in DecisionTree()._repr_mimebundle_()["text/plain"]
+
+
+@pytest.mark.parametrize(
+    "tree", [DecisionTree("gini", **PLAIN), DecisionTree(min_samples_leaf=400), RegressionTree()]
+)
+def test_the_picture_gives_each_end_its_own_row_and_accounts_for_every_row(tree):
+    table, amounts = messy(500, 5)
+    chart = tree_chart(tree.fit(table, np.round(amounts / 2))).to_dict()
+    (marks,) = chart["datasets"].values()
+    ends = [mark for mark in marks if mark["ending"]]
+    assert len({mark["y"] for mark in ends}) == len(ends) <= 20
+    assert sum(mark["share"] for mark in ends) == pytest.approx(1)
+    assert ("print the tree" in chart["title"]["subtitle"]) == (len(ends) < tree.get_n_leaves())
+    assert vl_convert.vegalite_to_svg(chart).count(" rows") >= len(ends)

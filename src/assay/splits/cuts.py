@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from assay._runtime.arrays import Floats, Ints
-from assay._runtime.steps import kernel_loop, widened
+from assay._runtime.steps import kernel_step, widened
 from assay.splits.scoring import (
     SIZE,
     SQUARES,
@@ -31,7 +31,7 @@ class Cut(NamedTuple):
     with_gaps: bool
 
 
-@kernel_loop
+@kernel_step
 def best_cut(entries: Ints, labels: Labels, node: Node, scoring: Scoring, least: float, below: Floats) -> Cut:
     """The purest cut that leaves a weight of `least` on each side; of several, the first."""
     known = len(entries)

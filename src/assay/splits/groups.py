@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from assay._runtime.arrays import Floats, Ints
-from assay._runtime.steps import kernel_loop, kernel_step, widened
+from assay._runtime.steps import kernel_step, widened
 from assay.measures.impurity import x_log_x
 from assay.splits.scoring import (
     SIZE,
@@ -29,7 +29,7 @@ from assay.splits.scoring import (
 _MOST_ORDERS = 32
 
 
-@kernel_loop
+@kernel_step
 def tabulate(entries: Ints, labels: Labels, node: Node, table: Floats) -> int:
     """Put the sums of each level that the node holds in a row of `table`, and return how many there are."""
     levels, at = 0, widened(0)
@@ -40,7 +40,7 @@ def tabulate(entries: Ints, labels: Labels, node: Node, table: Floats) -> int:
     return levels
 
 
-@kernel_loop
+@kernel_step
 def multiway(levels: int, node: Node, scoring: Scoring, work: Workspace) -> Split:
     """A branch for each level, if at least two of them are large enough. Its price is a bit a count."""
     score, information, large = 0.0, x_log_x(node.sums[SIZE], scoring.logs), 0
@@ -53,7 +53,7 @@ def multiway(levels: int, node: Node, scoring: Scoring, work: Workspace) -> Spli
     return Split(levels if large > 1 else 0, score, float((levels - 1) * len(node.slots)), information)
 
 
-@kernel_loop
+@kernel_step
 def best_groups(levels: int, node: Node, scoring: Scoring, work: Workspace) -> Split:
     """The purest two groups among the cuts of the levels, ordered by their share of each class in turn.
 

@@ -17,11 +17,12 @@ from assay.conditions.ruleset import Decision, RuleSet
 from assay.data import Matrix
 from assay.predict.readable import Readable
 from assay.predict.tree.branches import leaf_rules
+from assay.predict.tree.costs import Judge
 from assay.predict.tree.finishing import largest_branches, with_default_gaps, with_short_thresholds
 from assay.predict.tree.growth import Grown, Plan, grow
 from assay.predict.tree.nodes import Tree, leaves_of
 from assay.predict.tree.outline import Line, branch_tests, indented
-from assay.predict.tree.pruning import Judge, Moves, prune
+from assay.predict.tree.pruning import Moves, prune
 from assay.predict.tree.sums import node_sums
 from assay.splits.scoring import SIZE, Labels
 
@@ -69,6 +70,17 @@ class TreeModel(Readable):
         """The node at which each row ends."""
         matrix = self._encode(X)
         return leaves_of(self.tree_, matrix.values, self.n_jobs)[0]
+
+    def reasons(self, X: Any) -> pl.Series:
+        """Each row's path in words. Gaps and levels that training lacked are named only where they occur."""
+        matrix = self._encode(X)
+        fired, plain = self._fired(matrix), [*leaf_rules(self.tree_, self.columns_, self.had_gaps_).values()]
+        words = pl.Series("reason", [str(rule) for rule in plain]).gather(fired)
+        odd = np.flatnonzero(~(matrix.values >= _least_codes(matrix)).all(axis=0))
+        for leaf in np.unique(fired[odd]):
+            rows = odd[fired[odd] == leaf]
+            words.scatter(rows[~plain[leaf].mask(matrix.take(rows))], str(self.rules_.decisions[leaf].rule))
+        return words
 
     def outline(self) -> list[Line]:
         """The nodes in the order of printing."""
@@ -164,3 +176,8 @@ class TreeModel(Readable):
         self.tree_ = with_default_gaps(tree, self.rows_, gaps)
         self.__dict__.pop("rules_", None)
         return sums, leaves
+
+
+def _least_codes(matrix: Matrix) -> Floats:
+    """For each column, the least code of a value that is neither missing nor an unseen level."""
+    return np.array([[0.0 if column.categorical else -np.inf] for column in matrix.columns])

@@ -1,8 +1,9 @@
 """The branches of a tree as conditions."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from assay._runtime.arrays import Mask
 from assay.conditions.condition import Condition, Operator
 from assay.conditions.rule import Rule
 from assay.data import Column, Kind
@@ -23,6 +24,10 @@ class Region:
     levels: frozenset[int] = frozenset()
     open: bool = True
 
+    def __hash__(self) -> int:
+        # A column is slow to hash, and its name tells it from the table's others.
+        return hash((self.column.name, self.gaps, self.low, self.high, self.levels))
+
     def __and__(self, other: "Region") -> "Region":
         if self.open == other.open:
             levels = self.levels | other.levels if self.open else self.levels & other.levels
@@ -30,6 +35,12 @@ class Region:
             levels = other.levels - self.levels if self.open else self.levels - other.levels
         low, high = max(self.low, other.low), min(self.high, other.high)
         return Region(self.column, self.gaps and other.gaps, low, high, levels, self.open and other.open)
+
+    def plain(self) -> "Region":
+        """The same known values, listed, if that is no longer than listing the others."""
+        if not (self.open and 0 < len(self.column.levels) <= 2 * len(self.levels)):
+            return self
+        return replace(self, levels=frozenset(range(len(self.column.levels))) - self.levels, open=False)
 
     def conditions(self) -> tuple[Condition, ...]:
         """The fewest conditions that select exactly these values."""
@@ -74,8 +85,11 @@ def regions(tree: Tree, node: int, column: Column, *, exact: bool = True) -> lis
     return found
 
 
-def leaf_rules(tree: Tree, columns: tuple[Column, ...]) -> dict[int, Rule]:
-    """The rule of each leaf, in the order of printing, with its tests of one column merged."""
+def leaf_rules(tree: Tree, columns: tuple[Column, ...], had_gaps: Mask | None = None) -> dict[int, Rule]:
+    """The rule of each leaf, in the order of printing, with its tests of one column merged.
+
+    Given the nodes that `had_gaps` in training, the rules are plainer, and hold only for rows like those.
+    """
     paths: dict[int, dict[int, tuple[Region, tuple[Condition, ...]]]] = {0: {}}
     rules = {}
     for node, _ in tree.walk():
@@ -87,5 +101,7 @@ def leaf_rules(tree: Tree, columns: tuple[Column, ...]) -> dict[int, Rule]:
             continue
         for child, region in zip(tree.children(node), regions(tree, node, columns[position]), strict=True):
             merged = path[position][0] & region if position in path else region
+            if had_gaps is not None:
+                merged = replace(merged.plain(), gaps=merged.gaps and bool(had_gaps[node]))
             paths[child] = path | {position: (merged, merged.conditions())}
     return rules

@@ -13,15 +13,18 @@ from assay.conditions.ruleset import Decision
 from assay.measures.pessimism import deviate, pessimistic_error
 from assay.measures.tree_length import TreeCode
 from assay.predict.tree.base import TreeModel
+from assay.predict.tree.costs import Judge
 from assay.predict.tree.finishing import class_estimates
 from assay.predict.tree.growth import CRITERIA
-from assay.predict.tree.pruning import Judge
 from assay.predict.tree.sums import as_rows, class_labels, impurities
-from assay.splits.scoring import COUNTS
+from assay.splits.scoring import COUNTS, Labels
 
 MOST_CLASSES = 1_000
+# C4.5 prefers the simpler tree unless the other saves this many errors.
 _SLACK = 0.1
-_NOISE_PRICE = 2.0
+# For "auto": the errors that a leaf must save, for each unit of the error rate and each bit that names a
+# row; and the share of the table's Gini impurity for which a split is kept though it saves none.
+_NOISE_PRICE, _TELLING_SHARE = 1.5, 0.005
 
 
 class DecisionTree(Classifier, TreeModel):
@@ -29,8 +32,9 @@ class DecisionTree(Classifier, TreeModel):
 
     `criterion` is "gain_ratio", "entropy", "gini" or "misclassification". `categories` are "grouped" in two
     branches, or split "multiway". `pruning` judges subtrees by C4.5's "confidence" bound, a "penalty" for
-    each leaf, description length ("mdl"), or a "validation" set; None keeps them all. `early_stopping`
-    keeps only the splits that lower that estimate at once. docs/trees.md has the rest.
+    each leaf, description length ("mdl"), or a "validation" set; None keeps them all. "auto" is the bound
+    with a penalty that suits the table's noise. `early_stopping` keeps only the splits that lower the
+    estimate at once. docs/trees.md has the rest.
 
     Fitting sorts each column once, and then takes time in proportion to the cells times the depth.
     """
@@ -78,7 +82,7 @@ class DecisionTree(Classifier, TreeModel):
         plan = self._plan(check_choice("criterion", self.criterion, CRITERIA))
         matrix, classes, weights = self._learn_classes(X, y, sample_weight)
         labels, width = class_labels(classes, as_rows(weights)), COUNTS + check_classes(len(self.classes_))
-        grown = self._grow_and_prune(matrix, labels, width, plan, self._judge(labels.weights.sum()))
+        grown = self._grow_and_prune(matrix, labels, width, plan, self._judge(labels))
         sums, _ = self._adopt(grown, matrix, labels, width)
         self.counts_, self.impurity_ = sums[:, COUNTS:].copy(), impurities(sums, CRITERIA[plan.criterion])
         self.probabilities_ = class_estimates(self.tree_, self.counts_)
@@ -111,19 +115,27 @@ class DecisionTree(Classifier, TreeModel):
     def _code(self, rows: float) -> TreeCode:
         return TreeCode.of(rows, len(self.columns_), len(self.classes_))
 
-    def _judge(self, rows: float) -> Judge:
-        pruning = "confidence" if self.pruning is None else self.pruning
+    def _judge(self, labels: Labels) -> Judge:
+        counts = np.bincount(labels.slots, labels.weights)
+        rows, pruning = float(counts.sum()), "confidence" if self.pruning is None else self.pruning
+        code = self._code(max(rows, 2))
         match check_choice("pruning", pruning, ["auto", "confidence", "penalty", "mdl", "validation"]):
-            case "auto" | "confidence":
-                confidence, code = check_confidence(self.confidence), self._code(rows)
-                price = _NOISE_PRICE * code.error / max(code.leaf, 1) if pruning == "auto" else 0.0
-                return Judge(False, confidence, deviate(confidence), noise_price=price, slack=_SLACK)
+            case "auto":
+                return self._bound()._replace(
+                    noise_price=_NOISE_PRICE * code.error / max(code.leaf, 1),
+                    telling_gain=_TELLING_SHARE * float(rows - counts @ counts / rows),
+                )
+            case "confidence":
+                return self._bound()
             case "penalty":
                 return Judge(leaf_price=check_amount("penalty", self.penalty))
             case "mdl":
-                code = self._code(max(rows, 2))
                 return Judge(leaf_price=code.leaf / code.error, test_price=code.test / code.error)
         return Judge()
+
+    def _bound(self) -> Judge:
+        confidence = check_confidence(self.confidence)
+        return Judge(confidence=confidence, deviate=deviate(confidence), slack=_SLACK)
 
     def _decision(self, node: int, rule: Rule) -> Decision:
         best = int(np.argmax(self.probabilities_[node]))

@@ -11,7 +11,7 @@ from assay.predict.tree.nodes import NONE, Tree
 from assay.splits.thresholds import central_threshold
 
 # A node's class shares are mixed with its parent's estimates as if those were this many more rows.
-PRIOR_ROWS = 8.0
+PRIOR_ROWS = 16.0
 
 
 def with_short_thresholds(grown: Grown, columns: tuple[Column, ...]) -> Tree:
@@ -45,18 +45,27 @@ def with_default_gaps(tree: Tree, sizes: Floats, gaps: Ints) -> Tree:
 
 
 def class_estimates(tree: Tree, counts: Floats) -> Floats:
-    """Each node's class probabilities: m-estimates toward its parent's, which keep its commonest class first.
+    """Each node's class probabilities, `smoothed` toward its parent's.
 
     Small leaves so rank below large ones, and pure ones by the rows around them.
     """
     estimates, parents = np.empty_like(counts), tree.parents()
     for layer in tree.layers():
-        own = counts[layer]
-        prior = estimates[parents[layer]] if layer.start else (own + 1) / (own + 1).sum()
-        lead = own.max(axis=1, keepdims=True) - own
-        threat = prior - np.where(lead == 0, prior, 0).max(axis=1, keepdims=True)
-        # At twice this many rows, the prior would bring another class level with the commonest.
-        safe = np.divide(lead, 2 * threat, out=np.full_like(own, PRIOR_ROWS), where=threat > 0)
-        mixed = own + np.minimum(safe.min(axis=1, keepdims=True), PRIOR_ROWS) * prior
-        estimates[layer] = mixed / mixed.sum(axis=1, keepdims=True)
+        prior = estimates[parents[layer]] if layer.start else laplace(counts[0])
+        estimates[layer] = smoothed(counts[layer], prior)
     return estimates
+
+
+def laplace(counts: Floats) -> Floats:
+    """The shares of the classes, with one more row of each."""
+    return np.asarray((counts + 1) / (counts + 1).sum())
+
+
+def smoothed(counts: Floats, prior: Floats) -> Floats:
+    """The m-estimate for each row of class counts, with an m that keeps its commonest class first."""
+    lead = counts.max(axis=1, keepdims=True) - counts
+    threat = prior - np.where(lead == 0, prior, 0).max(axis=1, keepdims=True)
+    # At twice this many rows, the prior would bring another class level with the commonest.
+    safe = np.divide(lead, 2 * threat, out=np.full_like(counts, PRIOR_ROWS), where=threat > 0)
+    mixed = counts + np.minimum(safe.min(axis=1, keepdims=True), PRIOR_ROWS) * prior
+    return np.asarray(mixed / mixed.sum(axis=1, keepdims=True))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assay._runtime.arrays import Floats, Ints
+from assay._runtime.arrays import Floats, Ints, Mask
 from assay._runtime.blocks import run_blocks, spans
 from assay.data import Column, Kind, Matrix
 from assay.measures.impurity import ENTROPY, GINI, MISCLASSIFICATION, log_table
@@ -133,20 +133,13 @@ class _Grower:
         self.listings, self.listed = [np.zeros((2, 0), np.int64)], 0
 
     def choose(self, batch: Batch, depth: int) -> Choice:
-        """The best split of each node that the plan lets grow."""
-        plan, size, squares = self.plan, batch.sums[:, SIZE], batch.sums[:, SQUARES]
-        mixed = impurities(batch.sums, GINI) * size > TOLERANCE * squares
-        large = size >= max(plan.least_split, 2 * plan.least_leaf)
-        batch = batch.take(np.flatnonzero(mixed & large & (depth < plan.max_depth)))
+        """The best split of each node that the plan lets grow; of equal ones, that of the first column."""
+        batch = batch.take(np.flatnonzero(self._may_split(batch.sums) & (depth < self.plan.max_depth)))
         ways, gains, bits, information = self._scores(batch)
         tolerance = TOLERANCE * batch.sums[:, SQUARES, None]
-        net = gains - bits * self.priced * bit_values(batch.sums, CRITERIA[plan.criterion])[:, None]
-        # A split that gains nothing may open the way to one that does, but most splits leave errors equal.
-        floor = tolerance if plan.criterion == "misclassification" else -tolerance
-        merits = np.where(
-            (ways > 0) & (gains >= plan.least_gain * self.root.sums[0, SIZE] + floor), net, -np.inf
-        )
-        if plan.criterion == "gain_ratio":
+        net = gains - bits * self.priced * bit_values(batch.sums, CRITERIA[self.plan.criterion])[:, None]
+        merits = np.where((ways > 0) & self._gains_enough(gains, tolerance), net, -np.inf)
+        if self.plan.criterion == "gain_ratio":
             merits, tolerance = by_gain_ratio(merits, information, tolerance), np.array(TOLERANCE)
         best = merits.max(axis=1, keepdims=True)
         columns, nodes = np.argmax(merits >= best - tolerance, axis=1), np.arange(len(best))
@@ -178,6 +171,15 @@ class _Grower:
         tree = Tree._make(field[: self.nodes] for field in self.tree)
         tree = tree._replace(levels=levels, level_branches=branches)
         return Grown(tree, self.division.above), self.division.node_of.astype(np.int64)
+
+    def _may_split(self, sums: Floats) -> Mask:
+        mixed = impurities(sums, GINI) * sums[:, SIZE] > TOLERANCE * sums[:, SQUARES]
+        return mixed & (sums[:, SIZE] >= max(self.plan.least_split, 2 * self.plan.least_leaf))
+
+    def _gains_enough(self, gains: Floats, tolerance: Floats) -> Mask:
+        # A split that gains nothing may open the way to one that does; but most leave the errors equal.
+        margin = tolerance if self.plan.criterion == "misclassification" else -tolerance
+        return np.asarray(gains >= self.plan.least_gain * self.root.sums[0, SIZE] + margin)
 
     def _scores(self, batch: Batch) -> Floats:
         scores = np.zeros((4, len(batch.nodes), len(self.sample.styles)))

@@ -11,8 +11,8 @@ from assay.data import Column, Kind
 from assay.predict.tree.branches import Region, regions
 from assay.predict.tree.nodes import Tree
 
-DEFAULT_BRANCH = "A missing or new value that no branch names follows the branch with the most rows."
-_FEW_LEVELS = 3
+DEFAULT_BRANCH = "A value that no branch names, missing ones included, follows the branch with the most rows."
+_FEW_LEVELS = 2
 
 
 class Line(NamedTuple):
@@ -45,7 +45,8 @@ def _shorter(seen: Region, exact: Region, largest: bool) -> Region:
     """A list of the levels, or of the other branches' where that is needed or much shorter."""
     if not (exact.open and exact.column.categorical):
         return seen
-    return exact if not largest or len(seen.levels) > max(_FEW_LEVELS, len(exact.levels)) else seen
+    long = seen.column.kind != Kind.ORDINAL and len(seen.levels) > max(_FEW_LEVELS, len(exact.levels))
+    return exact if long or not largest else seen
 
 
 def _as_ranks(test: Condition, branch: int) -> Condition:
@@ -63,9 +64,9 @@ def indented(lines: list[Line]) -> list[str]:
     margins, text = {0: ""}, []
     for line in lines[1:]:
         last, decision = last_child[line.parent] == line.node, line.decision
-        margins[line.node] = margins[line.parent] + ("    " if last else "│   ")
+        margins[line.node] = margins[line.parent] + ("   " if last else "│  ")
         ending = f": {decision.outcome} ({decision.record})" if line.leaf else f" ({_size(decision.rows)})"
-        text.append(printable(f"{margins[line.parent]}{'└── ' if last else '├── '}{line.test}{ending}"))
+        text.append(printable(f"{margins[line.parent]}{'└─ ' if last else '├─ '}{line.test}{ending}"))
     return [*text, DEFAULT_BRANCH]
 
 

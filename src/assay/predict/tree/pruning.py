@@ -9,31 +9,11 @@ import numpy as np
 
 from assay._runtime.arrays import Floats, Ints, Mask
 from assay._runtime.steps import kernel_loop, kernel_step
-from assay.measures.pessimism import error_bound
+from assay.predict.tree.costs import GROWN, Judge, leaf_cost, split_cost
 from assay.predict.tree.nodes import NONE, Tree, branch_of
 from assay.splits.scoring import COUNTS, SIZE, SQUARES, TOLERANCE, Labels, add_row
 
-# The sums of a node's growing rows come first; those of its held-out rows, if any, follow.
-_GROWN = 0
 _STEPS_PER_CALL = 1_000_000
-
-
-class Judge(NamedTuple):
-    """The cost of a tree, in errors: those of its leaves, and a price for each leaf and each test.
-
-    Errors are counted on the held-out rows if there are any; else they are raised to their upper limit at
-    `confidence`, unless that is 0. For a `numeric` target they are squared, and a test's price is in units
-    of its node's variance. A leaf also pays `noise_price` times the error rate of the unpruned tree.
-    A simpler tree wins if it costs at most `slack` more.
-    """
-
-    numeric: bool = False
-    confidence: float = 0.0
-    deviate: float = 0.0
-    leaf_price: float = 0.0
-    test_price: float = 0.0
-    noise_price: float = 0.0
-    slack: float = 0.0
 
 
 class Moves(NamedTuple):
@@ -87,7 +67,7 @@ def prune(
     touched, stack = np.zeros((2, tree.size + 1), np.int64)
     state = _State(sources, sums, np.zeros(tree.size), np.zeros(tree.size), trial, touched, stack)
     _seat_all(rows, sums, leaves)
-    noise = 1 - sums[:, _GROWN, COUNTS:].max(axis=1).sum() / sums[:, _GROWN, SIZE].sum()
+    noise = 1 - sums[:, GROWN, COUNTS:].max(axis=1).sum() / sums[:, GROWN, SIZE].sum()
     judge = judge._replace(leaf_price=judge.leaf_price + judge.noise_price * noise)
     waiting = 1
     while waiting:
@@ -118,12 +98,12 @@ def _prune_some(tree: Tree, rows: _Rows, state: _State, judge: Judge, moves: Mov
         node = state.stack[waiting]
         if node < 0:
             node = ~node
-            steps += len(state.sums[node, _GROWN]) + int(state.sums[node, _GROWN, SIZE]) // 8
+            steps += len(state.sums[node, GROWN]) + int(state.sums[node, GROWN, SIZE]) // 8
             if _settle(tree, rows, state, judge, moves, node):
                 state.stack[waiting] = node
                 waiting += 1
         elif state.sources[node] == NONE:
-            state.costs[node] = state.leaf_costs[node] = _leaf_cost(state.sums[node], judge)
+            state.costs[node] = state.leaf_costs[node] = leaf_cost(state.sums[node], judge)
         else:
             state.stack[waiting], test = ~node, state.sources[node]
             for branch in range(tree.ways[test]):
@@ -138,12 +118,11 @@ def _settle(tree: Tree, rows: _Rows, state: _State, judge: Judge, moves: Moves, 
     first = tree.first_child[state.sources[node]]
     last = first + tree.ways[state.sources[node]]
     largest, sums = _gather(rows, state.sums, node, first, last), state.sums[node]
-    as_leaf = state.leaf_costs[node] = _leaf_cost(sums, judge)
-    unit = _errors(sums[_GROWN], sums[_GROWN], judge.numeric) / sums[_GROWN, SIZE] if judge.numeric else 1.0
-    as_tree = as_stump = judge.test_price * unit
+    as_leaf = state.leaf_costs[node] = leaf_cost(sums, judge)
+    as_tree = as_stump = split_cost(state.sums, node, first, last, judge)
     for child in range(first, last):
         as_tree, as_stump = as_tree + state.costs[child], as_stump + state.leaf_costs[child]
-    as_raised, slack = np.inf, judge.slack + TOLERANCE * sums[_GROWN, SQUARES]
+    as_raised, slack = np.inf, judge.slack + TOLERANCE * sums[GROWN, SQUARES]
     if moves.raising and state.sources[largest] != NONE:
         # More rows never lower a cost, unless they change a prediction that is judged on other rows.
         limit = as_tree + slack if len(sums) == 1 else np.inf
@@ -167,7 +146,7 @@ def _gather(rows: _Rows, sums: Floats, node: int, first: int, last: int) -> int:
     _copy(sums, first, sums, node)
     for child in range(first + 1, last):
         rows.following[rows.tails[child - 1]] = rows.heads[child]
-        largest = child if sums[child, _GROWN, SIZE] > sums[largest, _GROWN, SIZE] else largest
+        largest = child if sums[child, GROWN, SIZE] > sums[largest, GROWN, SIZE] else largest
         for part in range(sums.shape[1]):
             for slot in range(sums.shape[2]):
                 sums[node, part, slot] += sums[child, part, slot]
@@ -185,11 +164,11 @@ def _copy(source: Floats, node: int, target: Floats, other: int) -> None:
 def _try_raising(
     tree: Tree, rows: _Rows, state: _State, judge: Judge, node: int, largest: int, limit: float
 ) -> float:
-    """The cost of the `largest` child with all the node's rows, or any cost on the way that is over `limit`."""
+    """The cost of the `largest` child with all the node's rows, or the first over `limit` on the way."""
     row, cost, touched, moved = _next_outside(rows, node, largest, rows.heads[node]), 0.0, 0, 0
     while row != NONE and cost <= limit:
         leaf = _leaf_under(tree, state.sources, largest, rows.values, row)
-        if not state.trial[leaf, _GROWN, SIZE]:
+        if not state.trial[leaf, GROWN, SIZE]:
             _copy(state.sums, leaf, state.trial, leaf)
             state.touched[touched] = leaf
             touched += 1
@@ -198,9 +177,9 @@ def _try_raising(
         if row == NONE or moved & (moved - 1) == 0:
             cost = state.costs[largest]
             for at in range(touched):
-                cost += _leaf_cost(state.trial[state.touched[at]], judge) - state.costs[state.touched[at]]
+                cost += leaf_cost(state.trial[state.touched[at]], judge) - state.costs[state.touched[at]]
     for at in range(touched):
-        state.trial[state.touched[at], _GROWN, SIZE] = 0.0
+        state.trial[state.touched[at], GROWN, SIZE] = 0.0
     return cost
 
 
@@ -216,7 +195,7 @@ def _raise(tree: Tree, rows: _Rows, state: _State, node: int, largest: int) -> N
 
 @kernel_step
 def _after(rows: _Rows, node: int, row: int) -> int:
-    return NONE if row == rows.tails[node] else rows.following[row]  # type: ignore[no-any-return]
+    return NONE if row == rows.tails[node] else rows.following[row]
 
 
 @kernel_step
@@ -231,23 +210,3 @@ def _leaf_under(tree: Tree, sources: Ints, node: int, values: Floats, row: int) 
         test = sources[node]
         node = tree.first_child[test] + branch_of(tree, test, values[tree.column[test], row])
     return node
-
-
-@kernel_loop
-def _leaf_cost(sums: Floats, judge: Judge) -> float:
-    errors = _errors(sums[_GROWN], sums[len(sums) - 1], judge.numeric)
-    if judge.confidence:
-        errors = error_bound(errors, sums[_GROWN, SIZE], judge.confidence, judge.deviate)
-    return errors + judge.leaf_price
-
-
-@kernel_step
-def _errors(grown: Floats, judged: Floats, numeric: bool) -> float:
-    """The errors on the `judged` rows of a leaf that predicts from the `grown` ones."""
-    if numeric:
-        mean = grown[COUNTS] / grown[SIZE]
-        return judged[SQUARES] - 2 * mean * judged[COUNTS] + mean * mean * judged[SIZE]  # type: ignore[no-any-return]
-    commonest = COUNTS
-    for slot in range(COUNTS, len(grown)):
-        commonest = slot if grown[slot] > grown[commonest] else commonest
-    return judged[SIZE] - judged[commonest]  # type: ignore[no-any-return]

@@ -11,7 +11,7 @@ from assay.conditions.rule import Rule
 from assay.conditions.ruleset import Decision
 from assay.measures.impurity import GINI
 from assay.predict.tree.base import TreeModel
-from assay.predict.tree.pruning import Judge
+from assay.predict.tree.costs import Judge
 from assay.predict.tree.sums import amount_labels, as_rows, impurities, node_sums
 from assay.splits.scoring import COUNTS, SIZE
 

@@ -65,7 +65,7 @@ def score_columns(
                     scores[BITS, at, column], scores[INFORMATION, at, column] = split.bits, split.information
 
 
-@kernel_loop
+@kernel_step
 def _list_classes(sums: Floats, slots: NDArray[np.uint32]) -> int:
     count = 0
     for slot in range(COUNTS, len(sums)):
@@ -119,34 +119,53 @@ def divide(
     """
     written = widened(0)
     for at in range(len(batch.nodes)):
-        number = batch.nodes[at]
-        column, first = tree.column[number], tree.first_child[number] - children.nodes[0]
-        entries, style = sample.entries[column, batch.starts[at] : batch.stops[at]], sample.styles[column]
+        number, column = batch.nodes[at], tree.column[batch.nodes[at]]
+        entries, values = sample.entries[column, batch.starts[at] : batch.stops[at]], sample.values[column]
         node = Node(batch.sums[at], work.slots[: _list_classes(batch.sums[at], work.slots)])
-        cut, values = _best_split(sample, column, entries, node, work), sample.values[column]
-        tree.level_start[number], tree.gap_branch[number] = listed + written, NONE
-        level, rank, branch = -1, -1, 0
-        for position in range(len(entries)):
-            row = row_of(entries[position])
-            if rank_of(entries[position]) != rank:
-                level, rank = level + 1, rank_of(entries[position])
-                branch = work.branches[level] if style > RANKS else widened(position >= cut.position)
-                if rank == MISSING:
-                    branch = tree.gap_branch[number] = 0 if cut.with_gaps else branch
-                elif style > RANKS:
-                    division.levels[written], division.level_branches[written] = values[row], branch
-                    written += 1
-            division.node_of[row] = tree.first_child[number] + branch
-            children.stops[first + branch] += 1
-            add_row(children.sums[first + branch], sample.labels, row)
+        cut = _best_split(sample, column, entries, node, work)
+        tree.level_start[number] = listed + written
+        if sample.styles[column] <= RANKS:
+            _send_by_cut(entries, values, cut, tree, number, division)
+        else:
+            written = _send_by_level(entries, values, work.branches, tree, number, division, written)
         tree.level_stop[number] = listed + written
-        if style <= RANKS:
-            above = division.above[number] = values[row_of(entries[cut.position])]
-            tree.threshold[number] = values[row_of(entries[cut.position - 1])] if above == above else np.inf
+        for entry in entries:
+            child = division.node_of[row_of(entry)] - children.nodes[0]
+            children.stops[child] += 1
+            add_row(children.sums[child], sample.labels, row_of(entry))
+        first = tree.first_child[number] - children.nodes[0]
         largest = _place_children(children, first, tree.ways[number], batch.starts[at])
-        tree.other_branch[number] = NONE if style == NUMBERS else largest
-        if tree.gap_branch[number] == NONE:
-            tree.gap_branch[number] = largest
+        tree.other_branch[number] = NONE if sample.styles[column] == NUMBERS else largest
+        with_gaps = rank_of(entries[-1]) == MISSING
+        gap_branch = division.node_of[row_of(entries[-1])] - tree.first_child[number]
+        tree.gap_branch[number] = gap_branch if with_gaps else largest
+    return written
+
+
+@kernel_step
+def _send_by_cut(entries: Ints, values: Floats, cut: Cut, tree: Tree, node: int, division: Division) -> None:
+    for at in range(len(entries)):
+        first = at < cut.position or (cut.with_gaps and rank_of(entries[at]) == MISSING)
+        division.node_of[row_of(entries[at])] = tree.first_child[node] + 1 - first
+    above = division.above[node] = values[row_of(entries[cut.position])]
+    tree.threshold[node] = values[row_of(entries[cut.position - 1])] if above == above else np.inf
+
+
+@kernel_step
+def _send_by_level(
+    entries: Ints, values: Floats, branches: Ints, tree: Tree, node: int, division: Division, written: int
+) -> int:
+    level, rank = -1, -1
+    for entry in entries:
+        if rank_of(entry) != rank:
+            level, rank = level + 1, rank_of(entry)
+            if rank != MISSING:
+                division.levels[written], division.level_branches[written] = (
+                    values[row_of(entry)],
+                    branches[level],
+                )
+                written += 1
+        division.node_of[row_of(entry)] = tree.first_child[node] + branches[level]
     return written
 
 

@@ -4,4 +4,5 @@ TYPES = {
     "Tree": "predict.tree.nodes:Tree",
     "DecisionTree": "predict.tree.classifier:DecisionTree",
     "RegressionTree": "predict.tree.regressor:RegressionTree",
+    "C45Rules": "predict.c45rules.estimator:C45Rules",
 }
