@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import polars as pl
 
-from assay.data.column import Kind
 from assay.data.parsing import as_text
 from assay.prepare.duplicates.fields import standardise
 from assay.prepare.duplicates.roles import Census, Role, assign_roles
@@ -17,12 +17,17 @@ def paired_columns(first: Sequence[Census], second: Sequence[Census]) -> list[tu
     first, second = _with_full_name(first, second), _with_full_name(second, first)
     roles = assign_roles(first), assign_roles(second)
 
+    values = cache(_some_values)
+
+    def shared_values(one: Census, other: Census) -> float:
+        return len(values(one) & values(other)) / max(min(len(values(one)), len(values(other))), 1)
+
     def same_role(one: Census, other: Census) -> float:
         role = roles[0].get(one.column.name, Role.OTHER)
         return role not in (Role.OTHER, Role.ID, Role.TRAIT) and role == roles[1].get(other.column.name)
 
     pairs: dict[int, int] = {}
-    likenesses: list[Callable[[Census, Census], float]] = [_same_name, _shared_values, same_role]
+    likenesses: list[Callable[[Census, Census], float]] = [_same_name, shared_values, same_role]
     for likeness in likenesses:
         free = [at for at in range(len(second)) if at not in pairs.values()]
         scores = [
@@ -76,13 +81,11 @@ def _same_name(one: Census, other: Census) -> float:
     return len({re.sub(r"[\W_]", "", side.column.name.casefold()) for side in (one, other)}) == 1
 
 
-def _shared_values(one: Census, other: Census) -> float:
-    if one.cells.dtype.is_numeric() and Kind.IDENTIFIER in (one.column.kind, other.column.kind):
-        return 0
-    these, those = (
-        standardise(as_text(side.cells.head(20_000)).unique(), Role.OTHER) for side in (one, other)
-    )
-    return int(these.is_in(those.implode()).sum()) / max(min(len(these), len(those)), 1)
+def _some_values(one: Census) -> set[str]:
+    """Numbers give none, since unrelated columns share many."""
+    if one.cells.dtype.is_numeric():
+        return set()
+    return set(standardise(as_text(one.cells.head(20_000)).drop_nulls().unique(), Role.OTHER))
 
 
 def _with_full_name(columns: Sequence[Census], others: Sequence[Census]) -> list[Census]:

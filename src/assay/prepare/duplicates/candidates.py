@@ -78,9 +78,9 @@ def _respellings(values: pl.Series) -> Iterator[pl.Series]:
     """Names backwards, for an error near the start, and by their sorted words, for a changed order."""
     yield values.str.reverse()
     if values.str.contains(" ", literal=True).sum() * 2 > len(values):
-        words = values.str.split(" ")
-        yield words.list.sort().list.join(" ")
-        yield words.list.sort(descending=True).list.join(" ")
+        # Polars is slow to sort many short lists of text.
+        for descending in (False, True):
+            yield pl.Series([" ".join(sorted(text.split(), reverse=descending)) for text in values.to_list()])
 
 
 def _sorting_fields(fields: Sequence[Field]) -> list[Field]:

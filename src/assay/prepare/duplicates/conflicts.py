@@ -36,7 +36,7 @@ class Conflicts(NamedTuple):
     """For each pair, the set of differences that need explaining, and what speaks for or against it.
 
     A pair is `keyed` if it shares a key, `vouched` for by that or by a birth date, and `certain` if by
-    both. `namesakes` have different contact details, and nothing telling in common but a name.
+    both. `namesakes` differ in something, and have nothing telling in common but a name.
     """
 
     doubts: Ints
@@ -53,7 +53,8 @@ class Conflicts(NamedTuple):
         # Twins share a birth date, and perhaps a parent's email, so neither excuses a different given name.
         dated = born & ~pairs.show([Role.NAME, Role.GIVEN], UNLIKE)
         certain = (dated & keyed) | (born & pairs.share([Role.CODE]))
-        namesakes = pairs.agree_only_in(NAMES) & pairs.show(_CONTACT, UNLIKE)
+        unlike = pairs.show(_CONTACT, UNLIKE) | (pairs.show([Role.OTHER], UNLIKE) & pairs.have_common_name())
+        namesakes = pairs.agree_only_in(NAMES) & unlike
         doubts = pairs.fields_at(_FIXED, UNLIKE) | _changes(pairs, keyed, born)
         return cls(doubts, keyed, keyed | dated, certain, namesakes)
 
@@ -120,6 +121,11 @@ class _Compared(NamedTuple):
                 most = _MOST_HOLDERS + (len(field.codes) / 1000 if field.role == Role.BIRTH else 0)
                 found |= (level == Level.EQUAL) & (field.counts[field.codes[self.left]] <= most)
         return found
+
+    def have_common_name(self) -> Mask:
+        """Whether the table could well hold a stranger of the same name."""
+        chances = [field.chances[field.codes[self.left]] for field in self.fields if field.role in NAMES]
+        return np.asarray(np.prod(chances, axis=0) * len(self.fields[0].codes) > 0.02)
 
     def agree_only_in(self, roles: Sequence[Role]) -> Mask:
         """Whether nothing telling agrees outside these roles."""

@@ -98,13 +98,12 @@ class Field:
         return self._words.group_by("word").agg(pl.col("rows").sum()).sort("word")
 
     def _by_words(self, filled: int) -> Floats:
-        """The chance of each value if its two rarest words were drawn apart, as other values have them."""
+        """The chance of each value if its four rarest words were drawn apart, as other values have them."""
         share = (pl.col("rows").sum().over("word") - pl.col("rows") + _UNSEEN_WORD) / filled
         shares = self._words.select("value", share=share).sort("value", "share")
-        value, share_of = shares["value"].to_numpy(), shares["share"].to_numpy()
-        rarest = np.searchsorted(value, np.arange(len(self.values)))
-        second = np.where(np.bincount(value) > 1, share_of.take(rarest + 1, mode="clip"), 1)
-        return np.asarray(share_of[rarest] * second)
+        value = shares["value"].to_numpy()
+        rarest = np.arange(len(value)) - np.searchsorted(value, value) < 4
+        return np.exp(np.bincount(value[rarest], np.log(shares["share"].to_numpy()[rarest])))
 
     @property
     def wordy(self) -> bool:

@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from assay._runtime.arrays import Bytes, Floats, Ints, Mask
 from assay.prepare.duplicates import grouping
-from assay.prepare.duplicates.candidates import candidate_pairs
+from assay.prepare.duplicates.candidates import candidate_pairs, random_pairs
 from assay.prepare.duplicates.conflicts import Conflicts, Tolerance
 from assay.prepare.duplicates.fields import Field
 from assay.prepare.duplicates.grouping import Pairs
 from assay.prepare.duplicates.levels import UNLIKE, compare_rows
 from assay.prepare.duplicates.roles import NAMES, Role
-from assay.prepare.duplicates.weights import Weights
+from assay.prepare.duplicates.weights import Weights, chance_levels
 
+_RANDOM_PAIRS = 1500
 # The mean size of a row's group above which values are counted again.
 _CROWDED = 5
 
@@ -28,58 +31,79 @@ class Matching:
     weights: Weights
 
 
-@dataclass(frozen=True, eq=False)
-class Judge:
-    """What was learned: the weight of each comparison, and the differences that error explains."""
+class Candidates(NamedTuple):
+    """Compared pairs of rows. `split` is the first row of the second table, or 0."""
 
-    weights: Weights
-    tolerance: Tolerance
-
-    def rule(self, left: Ints, right: Ints, levels: Bytes, conflicts: Conflicts) -> Pairs:
-        """The verdict on each pair."""
-        odds, likely = _weigh(self.weights, left, right, levels, conflicts)
-        forbidden = self.tolerance.forbids(conflicts) | _unlike_copies(self.weights.fields, levels)
-        return Pairs(left, right, levels, odds, likely & ~forbidden, forbidden, conflicts.vouched)
+    left: Ints
+    right: Ints
+    levels: Bytes
+    split: int
 
 
 def match(fields: Sequence[Field], split: int, n_jobs: int | None) -> Matching:
     """Group the rows. With a `split`, the rows before it are linked to the rows from it on."""
-    left, right = candidate_pairs(fields, split, n_jobs)
-    levels = compare_rows(fields, left, right, n_jobs)
-    judge, pairs, roots = _link(fields, left, right, levels, split)
-    if np.bincount(roots)[roots].mean() > _CROWDED:
+    fields = _discounting_copies(fields)
+    candidates, u = _compare(fields, split, n_jobs)
+    matching, tolerance = _link(fields, u, candidates)
+    if np.bincount(matching.roots)[matching.roots].mean() > _CROWDED:
         # An entity with many rows makes its own values look common, and so weak. Count it once.
-        judge, pairs, roots = _link([field.counted_by(roots) for field in fields], left, right, levels, split)
-    left, right = grouping.unexamined_pairs(roots, pairs)
-    levels = compare_rows(fields, left, right, n_jobs)
-    pairs = pairs.joined(judge.rule(left, right, levels, Conflicts.of(judge.weights.fields, left, levels)))
-    return Matching(grouping.group_rows(roots, pairs), pairs, judge.weights)
+        fields = [field.counted_by(matching.roots) for field in fields]
+        matching, tolerance = _link(fields, u, candidates)
+    left, right = grouping.unexamined_pairs(matching.roots, matching.pairs)
+    within = Candidates(left, right, compare_rows(fields, left, right, n_jobs), split)
+    conflicts = Conflicts.of(fields, left, within.levels)
+    weighed = _weigh(matching.weights, within, conflicts)
+    pairs = matching.pairs.joined(_forbid(weighed, fields, conflicts, tolerance))
+    return Matching(grouping.group_rows(matching.roots, pairs), pairs, matching.weights)
 
 
-def _link(
-    fields: Sequence[Field], left: Ints, right: Ints, levels: Bytes, split: int
-) -> tuple[Judge, Pairs, Ints]:
+def _discounting_copies(fields: Sequence[Field]) -> Sequence[Field]:
+    """Count identical rows once if one of them fills much of the table, or its values would seem common."""
+    whole = pl.DataFrame({str(at): field.codes for at, field in enumerate(fields)}).hash_rows()
+    if whole.unique_counts().to_numpy().max() <= max(20, len(whole) / 100):
+        return fields
+    copies = whole.rank("dense").to_numpy().astype(np.int64)
+    return [field.counted_by(copies) for field in fields]
+
+
+def _compare(fields: Sequence[Field], split: int, n_jobs: int | None) -> tuple[Candidates, Floats]:
+    """The candidates, and how random pairs compare. One call compares both, as each call has a fixed cost."""
+    left, right = candidate_pairs(fields, split, n_jobs)
+    one, other = random_pairs(len(fields[0].codes), _RANDOM_PAIRS)
+    levels = compare_rows(fields, np.append(left, one), np.append(right, other), n_jobs)
+    return Candidates(left, right, levels[:, : len(left)], split), chance_levels(
+        fields, levels[:, len(left) :]
+    )
+
+
+def _link(fields: Sequence[Field], u: Floats, candidates: Candidates) -> tuple[Matching, Tolerance]:
     """Learn from the candidates, rule on them, and follow the matches to their components."""
-    rows = len(fields[0].codes)
+    (left, right, levels, split), rows = candidates, len(fields[0].codes)
     conflicts = Conflicts.of(fields, left, levels)
     # Relatives among the training pairs would teach that duplicates are common and differ in name.
     innocent = conflicts.innocent(fields)
     possible = split * (rows - split) if split else rows * (rows - 1) // 2
-    weights = Weights.learn(fields, left[innocent], right[innocent], levels[:, innocent], possible)
-    _, likely = _weigh(weights, left, right, levels, conflicts)
-    judge = Judge(weights, Tolerance.learn(fields, conflicts, likely))
-    pairs = judge.rule(left, right, levels, conflicts)
+    weights = Weights.learn(fields, u, left[innocent], right[innocent], levels[:, innocent], possible)
+    pairs = _weigh(weights, candidates, conflicts)
+    tolerance = Tolerance.learn(fields, conflicts, pairs.matched)
+    pairs = _forbid(pairs, fields, conflicts, tolerance)
     if split:
         pairs = pairs._replace(matched=grouping.best_partners(pairs, rows))
-    return judge, pairs, grouping.components(rows, pairs.left[pairs.matched], pairs.right[pairs.matched])
+    roots = grouping.components(rows, left[pairs.matched], right[pairs.matched])
+    return Matching(roots, pairs, weights), tolerance
 
 
-def _weigh(
-    weights: Weights, left: Ints, right: Ints, levels: Bytes, conflicts: Conflicts
-) -> tuple[Floats, Mask]:
-    """Each pair's log odds, and whether it is likely: unless vouched for, more than a name must agree."""
+def _weigh(weights: Weights, candidates: Candidates, conflicts: Conflicts) -> Pairs:
+    """The pairs, matched where the odds favour it. Unless vouched for, more than a name must agree."""
+    left, right, levels, _ = candidates
     odds, beyond_names = weights.odds(left, right, levels)
-    return odds, (odds > 0) & (conflicts.vouched | ((beyond_names >= 0) & ~conflicts.namesakes))
+    matched = (odds > 0) & (conflicts.vouched | ((beyond_names >= 0) & ~conflicts.namesakes))
+    return Pairs(left, right, levels, odds, matched, np.zeros_like(matched), conflicts.vouched)
+
+
+def _forbid(pairs: Pairs, fields: Sequence[Field], conflicts: Conflicts, tolerance: Tolerance) -> Pairs:
+    forbidden = tolerance.forbids(conflicts) | _unlike_copies(fields, pairs.levels)
+    return pairs._replace(matched=pairs.matched & ~forbidden, forbidden=forbidden)
 
 
 def _unlike_copies(fields: Sequence[Field], levels: Bytes) -> Mask:

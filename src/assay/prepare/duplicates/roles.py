@@ -58,10 +58,21 @@ _NAMING = (
     "title item",
     "description",
 )
-_PROSE = {"comment", "comments", "note", "notes", "remarks", "review", "text", "message", "reason"}
+_PROSE = {
+    "comment",
+    "comments",
+    "note",
+    "notes",
+    "remarks",
+    "review",
+    "text",
+    "message",
+    "reason",
+    "feedback",
+}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Census:
     """A column with its counts. `unique` is whether no value repeats within a file."""
 
@@ -87,8 +98,8 @@ class Census:
         return self.distinct / len(self.cells)
 
     def share(self, pattern: str) -> float:
-        """The share of a few evenly spread cells that match. It is 0 for a column not of text."""
-        if self.column.parsing.storage != "string":
+        """The share of a few evenly spread cells that match. It is 0 unless they are varied text."""
+        if self.column.parsing.storage != "string" or (self.distinct <= 5 and self.variety < 0.02):
             return 0.0
         sample = self.cells.gather_every(len(self.cells) // _SAMPLE + 1).drop_nulls().cast(pl.String)
         return float(sample.str.contains(pattern).sum()) / max(len(sample), 1)
@@ -124,6 +135,8 @@ def role_of(one: Census) -> Role | None:
                 return role
     if words & NUMBERING and words & {"tax", "national", "licence", "license", "registration"}:
         return Role.CODE
+    if words == {"year"}:
+        return Role.TRAIT
     for role, headings in _HEADINGS.items():
         if words.intersection(headings.split()) and _fits(role, one):
             return role

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from assay._runtime.arrays import Bytes, Floats, Ints
-from assay.prepare.duplicates.candidates import random_pairs
 from assay.prepare.duplicates.fields import Field
-from assay.prepare.duplicates.levels import Level, compare_rows
+from assay.prepare.duplicates.levels import Level
 from assay.prepare.duplicates.roles import NAMES, Role
 
-_RANDOM_PAIRS = 1500
+_BLOCK = 50_000
 _TRAINING_PAIRS = 30_000
 _ROUNDS = 30
 # How duplicates compare before any is seen, by level, and the number of pairs that this belief is worth.
@@ -36,26 +35,34 @@ class Weights:
     prior: float
 
     @classmethod
-    def learn(cls, fields: Sequence[Field], left: Ints, right: Ints, levels: Bytes, pairs: int) -> "Weights":
+    def learn(
+        cls, fields: Sequence[Field], u: Floats, left: Ints, right: Ints, levels: Bytes, pairs: int
+    ) -> "Weights":
         """Fit to the candidates among `pairs` possible pairs. All the others count as non-matches."""
         rows, step = len(fields[0].codes), len(left) // _TRAINING_PAIRS + 1
         left, right, levels = left[::step], right[::step], levels[:, ::step]
-        weights = cls(fields, np.tile(_EXPECTED, (len(fields), 1)), _random_levels(fields), -np.log2(rows))
+        # Balances and dates of entry may differ in every duplicate, so they start with no say.
+        start = np.where([[field.identifying] for field in fields], _EXPECTED, 0.95 * u + 0.05 * _EXPECTED)
+        weights = cls(fields, start, u, -np.log2(rows))
         surprise = weights.surprise(left, right, levels)
         for _ in range(_ROUNDS):
             matching = probability(weights.prior + weights.weigh(surprise, levels).sum(axis=0))
             matches = matching.sum() * step
             prior = float(np.log2((matches + 0.5) / (max(pairs - matches, 0) + 0.5)))
-            before, weights = weights, cls(fields, _match_levels(fields, levels, matching), weights.u, prior)
+            before, weights = weights, cls(fields, _match_levels(fields, levels, matching), u, prior)
             if abs(prior - before.prior) < 0.01 and np.abs(weights.m - before.m).max() < 0.002:
                 break
         return weights
 
     def odds(self, left: Ints, right: Ints, levels: Bytes) -> Floats:
         """The log odds, in bits, that each pair is a duplicate, and the part of them that is not names."""
-        bits = self.weigh(self.surprise(left, right, levels), levels)
         unnamed = [field.role not in NAMES for field in self.fields]
-        return np.stack([self.prior + bits.sum(axis=0), bits[unnamed].sum(axis=0)])
+        odds = np.empty((2, len(left)))
+        for start in range(0, len(left), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            bits = self.weigh(self.surprise(left[block], right[block], levels[:, block]), levels[:, block])
+            odds[:, block] = self.prior + bits.sum(axis=0), bits[unnamed].sum(axis=0)
+        return odds
 
     def surprise(self, left: Ints, right: Ints, levels: Bytes) -> Floats:
         """-log2 of the chance that unrelated rows compare as each pair does, by field."""
@@ -95,8 +102,8 @@ def _pools(fields: Sequence[Field]) -> list[tuple[int, list[int]]]:
     return [(sign, pool) for sign, pool in ((1, regions), (1, coarse), (-1, home)) if len(pool) > 1]
 
 
-def _random_levels(fields: Sequence[Field]) -> Floats:
-    levels = compare_rows(fields, *random_pairs(len(fields[0].codes), _RANDOM_PAIRS), n_jobs=1)
+def chance_levels(fields: Sequence[Field], levels: Bytes) -> Floats:
+    """`u`, from the `levels` of random pairs."""
     counts = np.stack([np.bincount(level, minlength=len(Level))[: Level.MISSING] for level in levels])
     # One sighting of a level may be a true duplicate, in a small table above all.
     counts = np.maximum(counts - 1, 0)
