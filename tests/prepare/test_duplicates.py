@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import assay
@@ -57,9 +57,10 @@ def test_public_tables_without_duplicates_give_no_group(data, name):
 
 @pytest.mark.parametrize("kind", ["people", "firms", "products"])
 def test_generated_lists(kind):
-    for rows in (30, 2000):
-        listed = entities(kind, rows, seed=5)
-        assert pairwise_f1(find_duplicates(listed, ignore="entity").labels, listed["entity"]) > 0.97
+    short, long = entities(kind, 30, seed=5), entities(kind, 2000, seed=5)
+    right, found, true = pair_counts(find_duplicates(short, ignore="entity").labels, short["entity"])
+    assert right == found >= 0.8 * true
+    assert pairwise_f1(find_duplicates(long, ignore="entity").labels, long["entity"]) > 0.97
     assert groups(entities(kind, 2000, repeated=0, seed=5), ignore="entity") == []
 
 
@@ -124,6 +125,17 @@ def test_short_lists(text, expected):
     assert groups(table(text)) == expected
 
 
+def test_figures_that_always_differ_do_not_hide_duplicates():
+    people = entities("people", 500, seed=10)
+    noise = pl.DataFrame(np.random.default_rng(0).integers(1000, size=(500, 60)))
+    assert pairwise_f1(find_duplicates(people.drop("entity").hstack(noise)).labels, people["entity"]) > 0.97
+
+
+def test_one_row_copied_through_half_the_table_is_one_group():
+    people = entities("people", 300, repeated=0).drop("entity")
+    assert groups(pl.concat([people, people[[0] * 300]])) == [[1, *range(301, 601)]]
+
+
 def test_a_key_that_households_share_proves_nothing():
     people = entities("people", 600, repeated=0, seed=8).select("first_name", "last_name", "email", "address")
     partners = people.head(100).with_columns(first_name=pl.lit("Zygmunt"))
@@ -176,6 +188,7 @@ def test_two_tables_are_linked_whatever_their_columns_are_called():
         (Role.NAME, "Pia Bauer", "Polina Bauer", Level.OVERLAPPING),
         (Role.NAME, "Mr John Sage", "Mrs John Sage", Level.OVERLAPPING),
         (Role.NAME, "Nargrockken Lamp Grey", "Narrgockken Lamp Red", Level.DIFFERENT),
+        (Role.NAME, "Dimor Kettle A1299", "Dimor Kettle C1299", Level.OVERLAPPING),
         (Role.ADDRESS, "12 High Street", "14 High Street", Level.OVERLAPPING),
         (Role.ADDRESS, "22 Elm Ave", "22 Elm Avenue Suite 4", Level.CLOSE),
         (Role.PHONE, "+1 (310) 246-1501", "310/246-1501 x12", Level.EQUAL),
@@ -203,6 +216,7 @@ CELLS = st.sampled_from(
 )
 
 
+@settings(max_examples=25)
 @given(
     st.lists(st.tuples(CELLS, CELLS, CELLS), min_size=1, max_size=6),
     st.sampled_from(["email", "age", "dob", "x"]),

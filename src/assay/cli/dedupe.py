@@ -15,8 +15,6 @@ from assay.cli.terminal import heading, note, notes, say, table
 if TYPE_CHECKING:
     import polars as pl
 
-    from assay.data.table import Table
-    from assay.io.options import ReadOptions
     from assay.prepare.duplicates.result import Duplicates, Group
 
 _GROUPS_SHOWN, _ROWS_SHOWN, _COLUMNS_SHOWN = 5, 4, 7
@@ -26,7 +24,7 @@ _GROUPS_SHOWN, _ROWS_SHOWN, _COLUMNS_SHOWN = 5, 4, 7
 def dedupe(
     file: Annotated[str, Argument(metavar="FILE", help="A table, - for standard input, or a database URL.")],
     other: Annotated[
-        str | None, Argument(metavar="[FILE2]", help="A second table, to link to the first.")
+        str | None, Argument(metavar="FILE2", help="A second table, to link to the first.")
     ] = None,
     output: Annotated[
         Path | None,
@@ -50,19 +48,22 @@ def dedupe(
     """Group the rows that describe the same person, firm or thing."""
     from assay.io.options import ReadOptions
     from assay.io.reader import load_table
+    from assay.io.text import suffix_of
     from assay.io.write import json_text, refuse_overwriting, write, write_text
     from assay.prepare.duplicates import find_duplicates
 
     _check_usage(output, merge, date)
     options = ReadOptions(**reading)
-    tables = [load_table(name, options) for name in (file, other) if name is not None]
+    # A text file gets the cells as they were written. A format with types gets their values.
+    as_written = output is not None and suffix_of(output) in (".csv", ".tsv")
+    tables = [load_table(name, options, keep_cells=as_written) for name in (file, other) if name is not None]
     refuse_overwriting([output] if output else [], [path for one in tables for path in one.paths])
     result = find_duplicates(*tables, ignore=ignore or (), n_jobs=options.n_jobs)
     _tell_reading(result)
     if output and output.suffix.lower() == ".json":
         write_text(output, json_text(result.to_dict()))
     elif output:
-        cells = result.stack([_cells(one, options, output) for one in tables])
+        cells = result.stack([one.cells for one in tables] if as_written else None)
         write(_merged(result, cells, merge, date) if merge else beside(cells, result.to_polars()), output)
     if output:
         note(output, "wrote")
@@ -85,18 +86,6 @@ def _check_usage(output: Path | None, merge: str | None, date: str | None) -> No
             raise AssayError("--merge writes one row for each group, so it needs -o FILE.csv or the like.")
     if date and merge != "recent":
         raise AssayError("--date says which row is the most recent, so it needs --merge recent.")
-
-
-def _cells(source: "Table", options: "ReadOptions", output: Path) -> "pl.DataFrame":
-    """The cells to hand back: as written, from a file to a text file, and otherwise as their values."""
-    from assay.io.sources import is_database, open_file
-    from assay.io.text import suffix_of
-
-    path = Path(source.paths[0])
-    if suffix_of(output) not in (".csv", ".tsv") or options.query or not path.is_file() or is_database(path):
-        return source.with_unread_cells()
-    written = open_file(path, options).frame
-    return written[source.row_numbers - 1, source.frame.columns]
 
 
 def _merged(result: "Duplicates", cells: "pl.DataFrame", rule: str, date: str | None) -> "pl.DataFrame":

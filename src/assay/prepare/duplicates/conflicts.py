@@ -129,8 +129,12 @@ class _Compared(NamedTuple):
 
     def agree_only_in(self, roles: Sequence[Role]) -> Mask:
         """Whether nothing telling agrees outside these roles."""
-        telling = [field.identifying and field.role not in (*roles, Role.REGION) for field in self.fields]
-        return np.asarray((self.levels[telling] > Level.EXTENDED).all(axis=0))
+        alone = np.ones(len(self.left), np.bool_)
+        for field, level in zip(self.fields, self.levels, strict=True):
+            if field.identifying and field.role not in (*roles, Role.REGION):
+                # Any date is a digit away from dozens of others.
+                alone &= level > (Level.EQUAL if field.role == Role.BIRTH else Level.EXTENDED)
+        return alone
 
 
 def _changes(pairs: _Compared, keyed: Mask, born: Mask) -> Ints:

@@ -56,12 +56,13 @@ def unexamined_pairs(roots: Ints, known: Pairs) -> tuple[Ints, Ints]:
 
 
 def best_partners(pairs: Pairs, rows: int) -> Mask:
-    """The matches that are the best of both their rows, or the best of one and beyond doubt."""
+    """The matches that are vouched for, the best of both their rows, or the best of one and beyond doubt."""
     best = np.full(rows, -np.inf)
     for side in (pairs.left, pairs.right):
         np.maximum.at(best, side[pairs.matched], pairs.odds[pairs.matched])
     for_left, for_right = pairs.odds >= best[pairs.left], pairs.odds >= best[pairs.right]
-    return pairs.matched & np.where(pairs.odds > _SURE_BITS, for_left | for_right, for_left & for_right)
+    preferred = np.where(pairs.odds > _SURE_BITS, for_left | for_right, for_left & for_right)
+    return pairs.matched & (preferred | pairs.vouched)
 
 
 def group_rows(roots: Ints, pairs: Pairs) -> Ints:

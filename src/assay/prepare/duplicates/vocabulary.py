@@ -21,7 +21,7 @@ FILLER = (
     r"\b(the|an|and|of|inc|incorporated|corp|corporation|co|company|ltd|limited|llc|llp|plc|gmbh|ag|sa|bv|pty"
     r"|dr|prof)\b"
 )
-# Short words that alone tell two things apart, as numbers do.
-MARKS = r"\d+|\b(mr|mrs|miss|master|ii|iii|iv|xs|xl|xxl)\b"
+# Short words that alone tell two things apart, as numbers and model codes do.
+MARKS = r"\b[a-z]{0,3}\d+|\d+|\b(mr|mrs|miss|master|ii|iii|iv|xs|xl|xxl)\b"
 JUNIOR = r"\b(jr|jnr|junior|ii|iii|iv)\b"
 BLANKS = ("", "unknown", "none", "n a", "na", "null", "missing", "not provided", "not available", "tbd")

@@ -19,7 +19,7 @@ _BELIEF = 4
 # Unbounded, EM would take any rows that share one field for the duplicates.
 _MOST_DIFFERENT = 0.3
 # A value has several likely misspellings, so a near one turns up by chance more often than itself.
-_NEAR_MISSES = 4
+_NEAR_WORDS, _NEAR_CODES = 4, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,10 @@ class Weights:
         for field, level, u, out in zip(self.fields, levels, self.u, bits, strict=True):
             commoner = np.maximum(field.chances[field.codes[left]], field.chances[field.codes[right]])
             usual = np.append(u, 1)[level]
-            near = np.maximum(usual, np.minimum(_NEAR_MISSES * commoner, 0.5))
+            near = np.maximum(
+                usual,
+                np.minimum((_NEAR_WORDS if field.wordy or field.numeric else _NEAR_CODES) * commoner, 0.5),
+            )
             out[:] = -np.log2(
                 np.select([level == Level.EQUAL, level < Level.DIFFERENT], [commoner, near], usual)
             )
