@@ -22,6 +22,14 @@ def data():
 
 
 @pytest.fixture
+def server():
+    """The URL, with a password, of a PostgreSQL server that may be used for tests."""
+    if "ASSAY_TEST_POSTGRES" not in os.environ:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("ASSAY_TEST_POSTGRES is not set")
+    return os.environ["ASSAY_TEST_POSTGRES"]
+
+
+@pytest.fixture
 def file(tmp_path):
     """Writes text or bytes to a scratch file and returns its path."""
 

@@ -1,4 +1,3 @@
-import os
 import sqlite3
 import traceback
 from contextlib import closing
@@ -20,14 +19,6 @@ def shop(tmp_path):
             "INSERT INTO sales VALUES (?, ?)", [("2024-01-31", 1), ("2024-02-01", 2.5), (None, "n/a")]
         )
     return path
-
-
-@pytest.fixture
-def server():
-    """The URL, with a password, of a PostgreSQL server that may be used for tests."""
-    if "ASSAY_TEST_POSTGRES" not in os.environ:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("ASSAY_TEST_POSTGRES is not set")
-    return os.environ["ASSAY_TEST_POSTGRES"]
 
 
 def test_sqlite_by_url_or_by_path(shop):

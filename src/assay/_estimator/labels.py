@@ -10,6 +10,8 @@ from sklearn.utils.validation import column_or_1d
 from assay._runtime.arrays import Floats, Mask
 from assay._runtime.errors import AssayError
 
+_VAST = 1e100
+
 
 def target_name(y: Any) -> str:
     """The name of a series, or "target"."""
@@ -47,6 +49,10 @@ def amounts(y: Any) -> Floats:
         raise AssayError("the target holds labels, and this model predicts numbers.") from None
     if np.isinf(numbers).any():
         raise AssayError("the target holds an infinity. Make it missing, or leave its row out.")
+    if (largest := np.nanmax(np.abs(numbers), initial=0)) and not 1 / _VAST < largest < _VAST:
+        raise AssayError(
+            f"the target reaches {largest:.0e}, whose square no model can hold. Use other units."
+        )
     return numbers
 
 

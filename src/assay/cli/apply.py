@@ -26,6 +26,12 @@ def apply(
     reading: Reading,
 ) -> None:
     """Use a saved model or recipe on new rows."""
+    if model.suffix.lower() == ".toml":
+        from assay.cli.replay import replay
+
+        replay(model, files, output, reading)
+        return
+
     from assay.discover.predictions import predictions
     from assay.io.write import refuse_overwriting, table_writer
     from assay.store import load

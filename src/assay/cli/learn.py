@@ -1,6 +1,7 @@
 """`assay learn`."""
 
 import json
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -143,9 +144,7 @@ def _write(result: "Learning", chart: str | None, path: Path, scratch: Path) -> 
         return write_archive(result.model, scratch)
 
     def report() -> Any:
-        from assay.report import learning
-
-        return learning
+        return import_module("assay.report.learning")
 
     return write_other(
         path, scratch, result, lambda: report().page(result, chart), lambda: report().chart(result, chart)

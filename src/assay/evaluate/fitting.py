@@ -11,7 +11,6 @@ from sklearn.base import clone
 from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_choice
 from assay._runtime.words import aligned, figure
-from assay.evaluate.comparison import p_of_gap
 from assay.evaluate.trial import Trial
 from assay.evaluate.validation import Validation, run_trial
 from assay.splits.folds import Fold
@@ -45,7 +44,7 @@ class FittingCurve:
                 f"{_fit(self.validations[best])}."
             )
         half, full = self.validations[max(0, len(self.values) - 3)], self.validations[-1]
-        rising = full.score > half.score and p_of_gap(full.headline, half.headline) < 0.05
+        rising = np.quantile(full.headline.resamples - half.headline.resamples, 0.05) > 0
         trend = (
             "is still rising, so more rows should help" if rising else "shows no clear gain from more rows"
         )

@@ -134,12 +134,13 @@ def fitting_chart(curve: FittingCurve) -> Any:
     chart = alt.Chart(alt.Data(values=records), title=title, width=400, height=280).encode(x=across)
     up = alt.Y("low:Q", title=curve.validations[0].headline.title, scale=alt.Scale(zero=False))
     band = chart.mark_area(opacity=0.15, color=LOWERS).encode(y=up, y2="high:Q")
-    sides = alt.Scale(domain=["training", "held-out"], range=[RAISES, LOWERS])
-    lines = (
-        chart.mark_line(point=True).encode(y=f"{field}:Q", color=alt.ColorDatum(side, scale=sides))
-        for field, side in (("training", "training"), ("score", "held-out"))
+    sides = alt.Color(
+        "side:N", title=None, scale=alt.Scale(domain=["training", "held-out"], range=[RAISES, LOWERS])
     )
-    return alt.layer(band, *lines)
+    both = chart.transform_calculate(**{"held-out": "datum.score"}).transform_fold(
+        ["training", "held-out"], ["side", "value"]
+    )
+    return band + both.mark_line(point=True).encode(y="value:Q", color=sides)
 
 
 def _curve(title: str, across: tuple[str, Floats], up: tuple[str, Floats], guess: tuple[float, float]) -> Any:

@@ -111,8 +111,8 @@ class Blend(EitherTask):
         chances = (np.c_[1 - flags, flags] if flags.shape[1] == 1 else flags)[:, : len(self.classes_)]
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
-    def _answers(self, matrix: Matrix) -> Floats:
-        return self._mean_answers(matrix, self.panels_)
+    def _answers(self, X: Any) -> Floats:
+        return self._mean_answers(self._encode(X), self.panels_)
 
     def _mean_answers(self, matrix: Matrix, panels: tuple[Panel, ...]) -> Floats:
         def block(start: int) -> Floats:
