@@ -7,10 +7,10 @@ import sys
 from importlib import import_module
 
 from benchmarks import jobs
-from benchmarks.timing import ROOT, WORK, Row, Timing
+from benchmarks.timing import ROOT, WORK, Figure, Row, Timing
 
 PAGE = ROOT / "docs" / "performance.md"
-HEADER = "| Job | Workload | assay | Peer | Peer's time | Ratio | Target |\n|---|---|---|---|---|---|---|"
+HEADER = "| Job | Workload | assay | Peer | Peer's figure | Ratio | Target |\n|---|---|---|---|---|---|---|"
 # These settings slow the peers, and libraries read them once, when they load.
 HANDICAPS = ("PYTHONDONTWRITEBYTECODE", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
@@ -21,7 +21,11 @@ def cell(timing: Timing | None) -> str:
     return f"{timing.seconds:.3g} s" + (f", {timing.megabytes:,.0f} MB" if timing.megabytes else "")
 
 
-def line(row: Row) -> str:
+def line(row: Row | Figure) -> str:
+    if isinstance(row, Figure):
+        return (
+            f"| {' | '.join([row.job, row.workload, row.assay, row.peer_name, row.peer, '', row.target])} |"
+        )
     ratio = f"{row.peer.seconds / row.assay.seconds:.1f}x" if row.peer else ""
     cells = [row.job, row.workload, cell(row.assay), row.peer_name, cell(row.peer), ratio, row.target]
     return f"| {' | '.join(cells)} |"

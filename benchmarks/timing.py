@@ -38,6 +38,18 @@ class Row:
     target: str = ""
 
 
+@dataclass(frozen=True)
+class Figure:
+    """A line that reports a quality, not a time."""
+
+    job: str
+    workload: str
+    assay: str
+    peer_name: str = ""
+    peer: str = ""
+    target: str = ""
+
+
 def time_command(*words: object, runs: int = RUNS, env: Mapping[str, str] | None = None) -> Timing:
     """Wall time, standard output and peak memory of a command."""
     timings = [_run_once([str(word) for word in words], env or {}) for _ in range(runs)]

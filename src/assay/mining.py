@@ -1,7 +1,10 @@
-"""`mine`, and the result that it returns."""
+"""`mine`, and the results that it returns."""
 
+import os
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -10,50 +13,125 @@ import polars as pl
 
 from assay._runtime.words import printable
 from assay.data.names import as_names
-from assay.discover.process import Discovery, discover
+from assay.data.table import Table
+from assay.discover.baskets import PatternRun, find_patterns
+from assay.discover.command import command_line
+from assay.discover.discovery import Discovery
+from assay.discover.layouts import Layout
+from assay.discover.process import discover
+from assay.discover.record import record_of
+from assay.discover.withholding import without_rows
 from assay.io.options import ReadOptions
-from assay.io.reader import load_table
-from assay.io.text import Location
+from assay.io.sources import path_of
+from assay.io.text import Location, source_name
 from assay.io.write import json_text, refuse_overwriting, whole_file
 from assay.quality.profile import Profile
 from assay.report.pages import findings_page
+from assay.store.archive import write_archive
 
-FILES = ("report.html", "findings.json")
+# What `assay rows` and `assay check` need in order to read the file as this run did.
+_REPLAYED = ("where", "query", "separator", "quote", "encoding", "sheet", "header_row")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Result(Discovery):
-    """What `mine` found: `findings`, `set_aside`, `problems`, `changes`, `profile` and the `answer`."""
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class _Saved:
+    """A result that can be saved and shown. `command` repeats its run, which read the files `paths`."""
 
-    model: None = None
-
-    def to_polars(self) -> pl.DataFrame:
-        """One row for each finding."""
-        return self.findings.to_polars()
+    command: str
+    reading: ReadOptions
+    paths: tuple[str, ...]
 
     def to_html(self) -> str:
         """The report: one page that needs no other file and no network."""
-        return findings_page(self)
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        """What findings.json holds."""
+        given = {name: value for name in _REPLAYED if (value := getattr(self.reading, name)) is not None}
+        return {**self._record(), "command": self.command, "reading": given}
 
     def save(self, folder: Location) -> Path:
-        """Write report.html and findings.json into `folder`, both or neither. Returns the report's path."""
-        report, findings = (Path(folder) / name for name in FILES)
-        refuse_overwriting([report, findings], self.profile.table.paths)
-        page, record = self.to_html(), json_text(self.to_dict())
-        with whole_file(report) as report_scratch, whole_file(findings) as findings_scratch:
-            report_scratch.write_text(page, encoding="utf-8")
-            findings_scratch.write_text(record, encoding="utf-8")
-        return report
+        """Write report.html, findings.json and any models into `folder`, all or none; give the first."""
+        writers = {
+            "report.html": partial(_write_text, self.to_html()),
+            "findings.json": partial(_write_text, json_text(self.to_dict())),
+            **{name: partial(write_archive, model) for name, model in self.model_files.items()},
+        }
+        refuse_overwriting([Path(folder, name) for name in writers], self.paths)
+        with ExitStack() as stack:
+            for name, write in writers.items():
+                write(stack.enter_context(whole_file(Path(folder, name))))
+        return Path(folder, "report.html")
 
-    def __repr__(self) -> str:
-        aside = [printable(one.text) for one in self.set_aside]
-        return "\n".join([printable(self.overview), repr(self.findings), *aside])
+    @property
+    def model_files(self) -> dict[str, Any]:
+        """The models that `save` writes, by the names of their files."""
+        return {}
+
+    @property
+    def model(self) -> Any:
+        """The best-scoring model, fitted; None without a target."""
+        return self.model_files.get("model.assay")
+
+    def _record(self) -> dict[str, Any]:
+        raise NotImplementedError
 
     def _repr_html_(self) -> str:
         return (
             '<iframe sandbox title="assay report" style="width:100%;height:720px;border:0" '
             f'srcdoc="{escape(self.to_html())}"></iframe>'
         )
+
+
+def _write_text(text: str, path: Path) -> None:
+    path.write_text(text, encoding="utf-8")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result(Discovery, _Saved):
+    """What `mine` found in a table: its `answer`, `findings`, `model`, `questions`, `set_aside` and more."""
+
+    @property
+    def model_files(self) -> dict[str, Any]:
+        if not self.models:
+            return {}
+        return {"model.assay": self.models.best.model, "readable.assay": self.models.readable.model}
+
+    def to_polars(self) -> pl.DataFrame:
+        """One row for each finding."""
+        return self.findings.to_polars()
+
+    def to_html(self) -> str:
+        return findings_page(self, self.command)
+
+    def _record(self) -> dict[str, Any]:
+        return record_of(self)
+
+    def __repr__(self) -> str:
+        scored = [self.models.answer, self.models.cost] if self.models else []
+        remarks = scored + [one.text for one in self.questions] + [one.text for one in self.reversals]
+        remarks += [one.text for one in self.set_aside]
+        return "\n".join([printable(self.overview), repr(self.findings), *map(printable, remarks)])
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class PatternResult(PatternRun, _Saved):
+    """What `mine` found in baskets or sequences: its `answer`, `findings`, and the table of `patterns`."""
+
+    def to_polars(self) -> pl.DataFrame:
+        """One row for each pattern, best first."""
+        return self.patterns.ranked()
+
+    def to_html(self) -> str:
+        from assay.report.pattern_pages import patterns_page
+
+        return patterns_page(self.patterns, self.source, self.changes)
+
+    def _record(self) -> dict[str, Any]:
+        return self.record()
+
+    def __repr__(self) -> str:
+        return repr(self.patterns)
 
 
 def mine(
@@ -64,25 +142,52 @@ def mine(
     ignore: str | Iterable[str] = (),
     keep: str | Iterable[str] = (),
     as_is: str | Iterable[str] = (),
+    no_rows: bool = False,
     alpha: float = 0.05,
     seed: int = 0,
+    layout: str = "auto",
+    basket: str | None = None,
+    item: str | None = None,
+    id: str | None = None,
+    time: str | None = None,
     **options: Any,
-) -> Result:
-    """Profile a table, set aside the columns that would mislead, and find what survives a test.
+) -> Result | PatternResult:
+    """Run the whole process on a table, or find the patterns of baskets or an event log.
 
     Args:
         source: a frame, or anything that `assay.read` takes; `options` are those of `assay.read`.
-        target: the column to explain. Without one, only associations are sought.
+        target: the column to explain and predict.
         positive: the class of interest. By default, the rarer of two, or each of several.
         ignore: columns to leave out.
         keep: columns to search even if they would be set aside.
         as_is: columns in which to keep placeholders and spelling variants as they are.
+        no_rows: leave single records and identifiers out of the report and the JSON.
         alpha: the most that the chance of any false finding in the whole run may be.
-        seed: for steps that draw at random. Drivers and associations draw nothing.
+        seed: for samples, folds and segments. Drivers and associations draw nothing.
+        layout, basket, item, id, time: as for `read_baskets` and `read_sequences`. They overrule what is
+            detected, and `layout="table"` mines any source as a table.
     """
-    reading = ReadOptions.of(options)
-    profile = Profile.of(load_table(source, reading).searching(as_names(keep)), as_is, reading.n_jobs)
-    found = discover(
-        profile, target, positive=positive, ignore=as_names(ignore), keep=as_names(keep), alpha=alpha
-    )
-    return Result(**vars(found))
+    reading, shape = ReadOptions.of(options), Layout(layout, basket, item, id, time)
+    ignore, keep, as_is = as_names(ignore), as_names(keep), as_names(as_is)
+    about_columns = target is not None or positive is not None or bool(ignore or keep or as_is)
+    data = shape.read(source, reading, as_table=about_columns)
+    name, paths = (data.source, data.paths) if isinstance(data, Table) else _origin(source)
+    given = {"target": target, "positive": positive, "ignore": ignore, "keep": keep, "as_is": as_is}
+    given |= {"no_rows": no_rows, "alpha": alpha, "seed": seed, **vars(shape), "name": None, "layout": layout}
+    saved: dict[str, Any] = {
+        "command": command_line(name, paths, given, reading),
+        "reading": reading,
+        "paths": paths,
+    }
+    if not isinstance(data, Table):
+        return PatternResult(**vars(find_patterns(data, name, alpha, reading.n_jobs)), **saved)
+    profile = Profile.of(data.searching(keep), as_is, reading.n_jobs)
+    found = discover(profile, target, positive=positive, ignore=ignore, keep=keep, alpha=alpha, seed=seed)
+    return Result(**vars(without_rows(found) if no_rows else found), **saved)
+
+
+def _origin(source: Any) -> tuple[str, tuple[str, ...]]:
+    """The name of a source of baskets or sequences, and its files."""
+    several = source if isinstance(source, list | tuple) else [source]
+    files = [one for one in several if isinstance(one, str | os.PathLike) and path_of(one)]
+    return source_name(files[0]) if files else "the table", tuple(map(path_of, files))

@@ -12,7 +12,7 @@ CUSTOMERS = EXAMPLES / "customers.csv"
 ROWS = "x,y\n" + "1,a\n2,b\n" * 10
 
 
-def test_mine_prints_a_summary_and_writes_both_files(cli, tmp_path):
+def test_mine_prints_a_summary_and_writes_its_files(cli, tmp_path):
     done = cli("mine", CUSTOMERS, "--target", "Churned")
     assert done.status == 0
     assert " 1. Where plan is basic" in done.out
@@ -20,6 +20,8 @@ def test_mine_prints_a_summary_and_writes_both_files(cli, tmp_path):
     assert "note:" not in done.out
     assert sorted(path.name for path in (tmp_path / "customers-report").iterdir()) == [
         "findings.json",
+        "model.assay",
+        "readable.assay",
         "report.html",
     ]
 
@@ -28,7 +30,7 @@ def test_json_is_the_stored_file_and_keeps_the_contract(cli, tmp_path):
     done = cli("mine", CUSTOMERS, "--target", "churned", "--json", "-o", "a/b", "--seed", 3, "--jobs", 1)
     record = json.loads(done.out)
     assert done.out == (tmp_path / "a/b/findings.json").read_text()
-    assert record == assay.mine(CUSTOMERS, "churned").to_dict()
+    assert record == json.loads(json.dumps(assay.mine(CUSTOMERS, "churned", seed=3).to_dict()))
     assert {
         "rows",
         "columns",
@@ -64,7 +66,7 @@ def test_findings_stored_in_format_1_still_mean_the_same(cli):
 def test_no_target_and_a_named_class(cli):
     record = json.loads(cli("mine", CUSTOMERS, "--json").out)
     assert {finding["kind"] for finding in record["findings"]} == {"association"}
-    assert [step["step"] for step in record["skipped"]] == ["drivers"]
+    assert {"drivers", "model"} <= {step["step"] for step in record["skipped"]}
     assert "churned is no in 2,303" in cli("mine", CUSTOMERS, "--target", "churned", "--positive", "NO").out
 
 
@@ -150,9 +152,10 @@ def loaded_by(*words):
 
 def test_commands_load_only_what_they_need(tmp_path):
     assert not {"numpy", "polars", "numba"} & loaded_by("--help")
-    loaded = loaded_by("mine", CUSTOMERS, "--target", "churned", "-o", tmp_path)
+    loaded = loaded_by("mine", CUSTOMERS, "-o", tmp_path)
     assert "numba" in loaded
     assert not {"sklearn", "pandas", "altair", "scipy.stats"} & loaded
+    assert not {"altair", "skops"} & loaded_by("mine", CUSTOMERS, "--target", "churned", "-o", tmp_path)
 
 
 def test_the_example_is_what_its_script_writes(tmp_path):

@@ -52,13 +52,17 @@ def test_telco(mined):
     told = " ".join(problem.text for problem in result.problems)
     assert "exactly the rows where tenure is 0" in told
     assert 'are "No internet service"' in told
-    assert not any("No internet service" in finding.text for finding in result.findings)
+    assert not any("No internet service" in one.text for one in (*result.drivers, *result.associations))
+    assert [(one.rows, one.hits) for one in result.segments if one.rows < 2000] == [(1526, 113)]
+    assert ("gender" in result.unrelated, result.questions, result.duplicates.count) == (True, [], 0)
+    assert 0.835 < result.models.best.validation.score < 0.855
 
 
 def test_long_telco(mined):
     result = mined("tables/telco-churn-long.xlsx")
     assert aside(result, "leak") == {"Churn Value", "Churn Reason"}
     assert aside(result, "constant") == {"Count", "Country", "State"}
+    assert [question.column for question in result.questions] == ["Churn Score"]
 
 
 def test_titanic(mined):
@@ -67,6 +71,36 @@ def test_titanic(mined):
     assert counts(result)[0] == (339, 466)
     assert (233, 250) in counts(result)
     assert result.profile.gaps["age"].problem.count == 263
+    assert 0.84 <= result.to_dict()["model"]["score"] <= 0.87
+
+
+def test_bank(mined):
+    (question,) = mined("tables/bank.csv").questions
+    assert question.column == "duration"
+    assert (question.score_with, question.score_without) == pytest.approx((0.91, 0.73), abs=0.025)
+    assert '"pdays" holds -1 as a placeholder' in " ".join(map(str, mined("tables/bank.csv").problems))
+
+
+def test_penguins_fall_into_segments_one_of_them_gentoo(data):
+    table = assay.read(data / "tables/penguins_raw.csv")
+    segments = assay.mine(table.select(pl.col(r"^.*\((mm|g)\)$"))).segments
+    species = [table.filter(one.rule.to_polars())["Species"].str.starts_with("Gentoo") for one in segments]
+    assert len(segments) in (2, 3)
+    assert any(flags.mean() > 0.95 and flags.sum() > 115 for flags in species)
+    assert all("(mm)" in one.text for one in segments)
+
+
+def test_basket_files_and_logs_get_their_patterns(data):
+    groceries = assay.mine(data / "baskets/groceries.csv.gz")
+    assert any(
+        {*one.antecedent, *one.consequent} == {"flour", "sugar"} and one.hits == 49
+        for one in groceries.findings
+    )
+    assert "whole milk" not in groceries.answer
+    retail = assay.mine(data / "baskets/online-retail-2010-12.csv.gz")
+    assert 'a basket of "Description" for each "InvoiceNo"' in retail.changes[0]
+    assert "cancellations" in retail.to_html()
+    assert assay.mine(data / "baskets/bread-basket.csv.gz").to_dict()["rows"] == 9531
 
 
 def test_strong_honest_columns_are_kept(mined):

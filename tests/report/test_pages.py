@@ -5,6 +5,7 @@ import pytest
 
 import assay
 from assay.report.pages import profile_page
+from tests.mining.shop import shop
 
 CUSTOMERS = Path(__file__).parents[2] / "examples" / "customers.csv"
 MARKUP = "<img src=x onerror=alert(1)></style><script>alert(2)</script>"
@@ -50,6 +51,38 @@ def test_the_first_screen_holds_the_answer_the_findings_and_what_was_done(show):
     assert (base["x"] + 1 - track["x"]) / fill["width"] == pytest.approx(
         first.baseline / first.value, abs=0.01
     )
+
+
+def test_every_section_is_drawn_on_a_desk_on_a_phone_and_in_print(show):
+    html = assay.mine(shop(), "late").to_html()
+    for width, media in ((1280, "screen"), (360, "screen"), (720, "print")):
+        page = show(html, width)
+        page.emulate_media(media=media)
+        for name in ("driver", "segment", "trend", "tree", "unusual", "command"):
+            assert found(page, name).first.is_visible(), name
+        charts = page.locator('[data-test="chart"]:visible, [data-test="bar"]:visible').all()
+        assert all(
+            min(box["width"] / 20, box["height"] / 10) >= 1 for box in (one.bounding_box() for one in charts)
+        )
+        assert all(line.bounding_box()["height"] > 20 for line in page.locator("polyline").all())
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert all(page.locator(link.get_attribute("href")).count() == 1 for link in page.locator("a").all())
+
+
+def test_details_open_by_keyboard(show):
+    page = show(assay.mine(CUSTOMERS, "churned").to_html())
+    for _ in range(page.locator("nav a").count() + 1):
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert "WHERE" in found(page, "driver").first.inner_text()
+
+
+def test_a_page_stays_under_three_megabytes():
+    labels = np.array(["&" * 200 + str(level) for level in range(10)])
+    table = {
+        f"{'<' * 100}{column}": np.random.default_rng(column).choice(labels, 40) for column in range(400)
+    }
+    assert len(profile_page(assay.profile(table)).encode()) < 3_000_000
 
 
 def test_nothing_found_is_a_proper_report(show):

@@ -80,6 +80,17 @@ def run_blocks(
 
 
 @contextmanager
+def meanwhile(prepare: Callable[[], object]) -> Iterator[None]:
+    """Call `prepare` on another thread while the block runs. It must be a head start, and no more."""
+    thread = Thread(target=prepare, name="assay-start")
+    thread.start()
+    try:
+        yield
+    finally:
+        thread.join()
+
+
+@contextmanager
 def watching(watcher: Watcher) -> Iterator[None]:
     """Have labelled runs in this thread call `watcher(label, done, total)` as they advance."""
     token = _watcher.set(watcher)

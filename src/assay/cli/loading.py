@@ -1,8 +1,8 @@
 """Reading a command's input while the compiled code loads."""
 
-import threading
 from typing import TYPE_CHECKING
 
+from assay._runtime.blocks import meanwhile
 from assay.cli.options import Reading
 
 if TYPE_CHECKING:
@@ -14,12 +14,8 @@ def read_table(files: list[str], reading: Reading, *, keep_cells: bool = False) 
     from assay.io.options import ReadOptions
     from assay.io.reader import load_table
 
-    starting = threading.Thread(target=_start_numba, name="assay-start")
-    starting.start()
-    try:
+    with meanwhile(_start_numba):
         return load_table(files, ReadOptions(**reading), keep_cells=keep_cells)
-    finally:
-        starting.join()
 
 
 def _start_numba() -> None:

@@ -6,70 +6,91 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from assay._runtime.words import listed
 from assay.cli.loading import read_table
-from assay.cli.options import AsIs, Files, Ignore, Json, Keep, Reading, Seed, reads_tables
+from assay.cli.options import AsIs, Files, Ignore, Json, Keep, Positive, Reading, Seed, reads_tables
+from assay.cli.patterns import SHOWN, Basket, Item, Layout, print_patterns
 from assay.cli.terminal import heading, note, notes, say
 
 if TYPE_CHECKING:
-    from assay.conditions import Findings
     from assay.mining import Result
 
-_DRIVERS, _ASSOCIATIONS, _LINES = 10, 5, 8
+_LEADING, _OTHERS, _LINES, _ROWS = 10, 5, 8, 3
+# Everyone who names no target or has no dates knows so already.
+_PLAINLY_SKIPPED = ("model", "trends", "duplicates")
 
 
 @reads_tables
 def mine(
     files: Files,
-    target: Annotated[str | None, Option(metavar="COL", help="The column to explain.")] = None,
+    target: Annotated[str | None, Option(metavar="COL", help="The column to explain and predict.")] = None,
     output: Annotated[
         Path | None,
         Option(
             "--output",
             "-o",
             metavar="DIR",
-            help="The folder for report.html and findings.json. NAME-report by default; none with --json.",
+            help="The folder for the report, findings and models. NAME-report by default; none with --json.",
         ),
     ] = None,
-    positive: Annotated[
-        str | None, Option(metavar="CLASS", help="The class of interest. By default, the rarer of two.")
-    ] = None,
+    positive: Positive = None,
     ignore: Ignore = None,
     keep: Keep = None,
     as_is: AsIs = None,
+    no_rows: Annotated[bool, Option("--no-rows", help="Leave out single records and identifiers.")] = False,
     alpha: Annotated[
         float, Option(metavar="P", help="The most that the chance of any false finding may be.")
     ] = 0.05,
     seed: Seed = 0,
     as_json: Json = False,
+    layout: Layout = "auto",
+    basket: Basket = None,
+    item: Item = None,
+    id: Annotated[str | None, Option(metavar="COL", help="In an event log: whose event each row is.")] = None,
+    time: Annotated[str | None, Option(metavar="COL", help="In an event log: when it happened.")] = None,
     *,
     reading: Reading,
 ) -> None:
-    """Find what drives a target, and write a report."""
-    table = read_table(files, reading)
+    """Run the whole process on a table or basket file, and write a report."""
+    source = read_table(files, reading) if target else files
 
     from assay import mining
     from assay.io.write import json_text
 
     result = mining.mine(
-        table,
+        source,
         target,
         positive=positive,
         ignore=ignore or (),
         keep=keep or (),
         as_is=as_is or (),
+        no_rows=no_rows,
         alpha=alpha,
         seed=seed,
-        n_jobs=reading["n_jobs"],
+        layout=layout,
+        basket=basket,
+        item=item,
+        id=id,
+        time=time,
+        **reading,
     )
-    folder = output or (None if as_json else Path(_stem(table.source) + "-report"))
+    folder = output or (None if as_json else Path(_stem(result.source) + "-report"))
     report = result.save(folder) if folder else None
-    notes([*result.changes, *(text for _, text in result.skipped)], table.problems)
+    if isinstance(result, mining.Result):
+        skipped = (
+            text
+            for step, text in result.skipped
+            if step not in _PLAINLY_SKIPPED or (target and step == "model")
+        )
+        notes([*result.changes, *skipped], () if no_rows else result.profile.table.problems)
     if as_json:
         print(json_text(result.to_dict()), end="")
-    else:
+    elif isinstance(result, mining.Result):
         _summarise(result)
+    else:
+        print_patterns(result.patterns, SHOWN, report)
     if report:
-        note(f"{report} and findings.json beside it", "wrote")
+        note(f"{report}, and beside it {listed(['findings.json', *result.model_files])}", "wrote")
 
 
 def _stem(source: str) -> str:
@@ -80,32 +101,29 @@ def _summarise(result: "Result") -> None:
     say(result.overview)
     if not result.leading:
         heading(result.answer)
-    _list("Drivers", result.drivers, 1, _DRIVERS)
-    _list(
-        "Associations",
-        result.associations,
-        len(result.drivers) + 1,
-        _ASSOCIATIONS if result.target else _DRIVERS,
+    for kind, findings in result.lists.items():
+        most = _LEADING if findings is result.leading else _OTHERS
+        _section(kind.capitalize(), [finding.text for finding in findings], most, result.first_number(kind))
+    models, unusual, duplicates = result.models, result.unusual, result.duplicates
+    _section("Cautions", [one.text for one in result.reversals])
+    _section("Did not matter", [result.unrelated_answer] * bool(result.unrelated))
+    _section("Trends", [trend.text for trend in result.trends])
+    _section("Model", [models.answer, *[models.cost] * models.useful] if models else [])
+    _section("Questions", [question.text for question in result.questions])
+    rows = [f"Row {one['row']}: {one['text']}" for one in unusual.records[:_ROWS]]
+    _section("Unusual rows", [unusual.answer, *rows] * bool(unusual.count))
+    _section("Set aside", [aside.text for aside in result.leaks_first])
+    _section(
+        "Problems in the data",
+        [*[duplicates.answer] * bool(duplicates.count), *(one.text for one in result.problems)],
     )
-    for title, lines in (
-        ("Set aside", [aside.text for aside in result.leaks_first]),
-        ("Problems in the data", [problem.text for problem in result.problems]),
-    ):
-        if lines:
-            heading(title)
-        for line in lines[:_LINES]:
-            say(line, lead="  - ")
-        _more(len(lines) - _LINES)
 
 
-def _list(title: str, findings: "Findings", first: int, most: int) -> None:
-    if findings:
+def _section(title: str, lines: list[str], most: int = _LINES, first: int | None = None) -> None:
+    """A heading and its first lines, numbered from `first` or with bullets; nothing if there are none."""
+    if lines:
         heading(title)
-    for rank, finding in enumerate(findings[:most], first):
-        say(finding.text, lead=f"{rank:>2}. ")
-    _more(len(findings) - most)
-
-
-def _more(count: int) -> None:
-    if count > 0:
-        say(f"and {count:,} more in the report", lead="    ")
+    for place, line in enumerate(lines[:most]):
+        say(line, lead="  - " if first is None else f"{first + place:>2}. ")
+    if len(lines) > most:
+        say(f"and {len(lines) - most:,} more in the report", lead="    ")

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from assay._runtime.words import counted
 from assay.cli.terminal import lines, note
@@ -12,6 +12,7 @@ from assay.cli.terminal import lines, note
 if TYPE_CHECKING:
     import polars as pl
 
+Run = Annotated[Path, Argument(metavar="RUN", help="The folder that assay mine wrote, or its findings.json.")]
 RowsOutput = Annotated[
     Path | None,
     Option("--output", "-o", metavar="FILE", help="The table to write. By default, CSV on standard output."),

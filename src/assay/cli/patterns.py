@@ -83,7 +83,7 @@ def deliver(
     if as_json:
         print(result.to_json(), end="")
     else:
-        _print(result, show, output)
+        print_patterns(result, show, output)
     notes(result.notes)
     if output:
         note(
@@ -92,7 +92,8 @@ def deliver(
         )
 
 
-def _print(result: "PatternTable", show: int, output: Path | None) -> None:
+def print_patterns(result: "PatternTable", show: int, output: Path | None) -> None:
+    """Print the summary and the best `show` patterns."""
     say(result.summary)
     if not len(result) or not show:
         return

@@ -46,15 +46,11 @@ class Examples:
         group: str | None = None,
         find_group: bool = True,
         most_rows: int | None = None,
-        seed: int = 0,
     ) -> "Examples":
         """The examples in a table, or a sample of them. `find_group` takes an id that repeats for `group`."""
         if not columns:
             raise AssayError("no column is left to predict the target from. Give --keep COL to use one.")
-        rows = np.delete(np.arange(profile.rows), profile.copied_rows)
-        rows, changes = rows[~np.isnan(target.values[rows])], []
-        if most_rows and len(rows) > most_rows:
-            rows = np.sort(np.random.default_rng(seed).choice(rows, most_rows, replace=False))
+        rows, changes = profile.sample(most_rows or profile.rows, target.values), []
         if find_group and group is None and (group := _repeating_id(profile)):
             changes.append(
                 Change(f"Kept the rows of each {quoted(group)} in one fold, since that id repeats.")

@@ -1,7 +1,7 @@
 """`assay learn`: set columns aside, validate one model or all, and fit the one to keep."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -125,7 +125,7 @@ def learn(
         validations[name],
         [link.column for link in links(profile, goal, columns)],
         partial(trial.predict, validations[name].first),
-        lambda fewer: run_trial(model, fewer.trial(request.plan, moments), n_jobs),
+        [lambda fewer: run_trial(model, replace(trial, table=fewer.matrix), n_jobs)],
     )
     changes = [
         *profile.changes,

@@ -1,7 +1,7 @@
 """The models of a run: the best that assay has, and a small tree that a person can read."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from assay._runtime.words import counted, quoted
 from assay.data.notes import Change
 from assay.discover.examples import Examples
 from assay.discover.questions import Question, find_questions
-from assay.evaluate.comparison import p_of_gap
+from assay.evaluate.comparison import Comparison, p_of_gap
 from assay.evaluate.held_out import HeldOut, Truth
 from assay.evaluate.trial import Trial
 from assay.evaluate.validation import Validation, run_trial
@@ -25,7 +25,7 @@ from assay.splits.folds import Fold
 
 # Budgets count cells, never time, so that results do not depend on the machine.
 _USUAL_CELLS, _MOST_CELLS, _USUAL_ROWS = 2_000_000, 20_000_000, 20_000
-_FEWEST_ROWS, _FEWEST_RARE, _LEAVES = 20, 5, 8
+_FEWEST_ROWS, _FEWEST_RARE, _LEAVES, _CHI_SQUARE = 20, 5, 8, 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Scored:
 
 @dataclass(frozen=True, eq=False)
 class Models:
-    """Both models were scored on the same folds of `rows` rows. `best` may be `readable` itself."""
+    """Both models were scored on the same folds of `rows` rows. The best may be the tree itself."""
 
     best: Scored
     readable: Scored
@@ -70,7 +70,7 @@ class Models:
         """What readability costs, in a sentence."""
         best, tree = self.best.validation.headline, self.readable.validation.headline
         subject = f"A tree of {counted(self.readable.model.get_n_leaves(), 'rule')}"
-        if self.best is self.readable:
+        if self.best.model is self.readable.model or best.value - tree.value < 0.0005:
             return f"{subject} scores as well as any larger model, so readability costs nothing."
         noise = "" if p_of_gap(best, tree) < 0.05 else ", which is within noise"
         gap = best.value - tree.value
@@ -90,21 +90,25 @@ def find_models(profile: Profile, target: Target, strongest: list[str], seed: in
     columns = sorted(strongest, key=profile.matrix.positions.__getitem__)
     width = len(columns) * math.sqrt(len(target.tally) if classes and len(target.tally) > 2 else 1)
     most_rows = int(min(max(_USUAL_CELLS / width, _USUAL_ROWS), _MOST_CELLS / width))
-    examples = Examples.of(profile, target, columns, classes=classes, most_rows=most_rows, seed=seed)
+    examples = Examples.of(profile, target, columns, classes=classes, most_rows=most_rows)
     _check(examples)
     blended = partial(_blended, seed=seed, n_jobs=profile.n_jobs)
     blend, trial = blended(examples)
     tree = _small_tree(examples, profile.n_jobs)
     validation = run_trial(tree, trial, profile.n_jobs)
     readable = Scored("tree", examples.marked(tree.fit(examples.matrix, examples.labels)), validation)
+    comparison = Comparison.of({one.name: one.validation for one in (readable, blend)})
+    best = replace(readable if comparison.best == readable.name else blend, validation=comparison.chosen)
     questions = find_questions(
         examples,
-        blend.validation,
+        best.validation,
         strongest,
         lambda rows: _outcome(examples.truth, blend.model.first_fold_answers(rows)),
-        lambda fewer: blended(fewer)[0].validation,
+        [
+            lambda fewer: run_trial(tree, replace(trial, table=fewer.matrix), profile.n_jobs),
+            lambda fewer: blended(fewer)[0].validation,
+        ],
     )
-    best = readable if validation.score >= blend.validation.score else blend
     return Models(best, readable, len(examples.rows), questions, examples.changes)
 
 
@@ -149,8 +153,8 @@ def _small_tree(examples: Examples, n_jobs: int | None) -> Any:
         return RegressionTree(max_leaf_nodes=_LEAVES, min_samples_leaf=max(5, smallest), n_jobs=n_jobs)
     if len(classes) > 2:
         return DecisionTree("entropy", max_leaf_nodes=max(_LEAVES, min(2 * len(classes), 30)), n_jobs=n_jobs)
-    # A split must gain about what a significant one would: ten in the units of chi-square.
-    least = 10 / (2 * math.log(2) * len(examples.rows))
+    # A split must gain about what it takes to be significant among many, in the units of chi-square.
+    least = min(_CHI_SQUARE, len(examples.rows) / 10) / (2 * math.log(2) * len(examples.rows))
     return DecisionTree(
         "entropy",
         max_leaf_nodes=_LEAVES,

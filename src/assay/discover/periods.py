@@ -69,9 +69,8 @@ def _ordinals(moments: np.typing.NDArray[np.datetime64], unit: str) -> Ints:
 
 def _name(ordinal: int, unit: str) -> str:
     code, size = _UNITS[unit]
-    start: datetime = (
-        np.array(ordinal * size - _OFFSETS.get(unit, 0)).astype(f"M8[{code}]").astype("M8[s]").item()
-    )
+    first = np.array(ordinal * size - _OFFSETS.get(unit, 0)).astype(f"M8[{code}]").astype("M8[s]")
+    start: datetime = np.maximum(first, np.datetime64(datetime.min, "s")).item()
     day = f"{start.day} {start:%b} {start.year}"
     return {
         "minute": f"{day} {start:%H:%M}",

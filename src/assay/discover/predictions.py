@@ -1,16 +1,22 @@
-"""The columns that a saved model adds to new rows."""
+"""A saved model on new rows: the columns that it adds, and its score."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from assay._estimator.labels import amounts
+from assay._runtime.arrays import Ints
 from assay._runtime.errors import AssayError
 from assay.conditions.condition import spell
 from assay.data.notes import Change
 from assay.data.table import Table
-from assay.evaluate.held_out import positive_class
+from assay.evaluate.held_out import HeldOut, Truth, positive_class
+from assay.evaluate.scores import Score, scores_of
+from assay.evaluate.trial import Trial, take
 from assay.io.later import Later
+from assay.splits.folds import Fold
 
 
 def predictions(
@@ -63,3 +69,28 @@ def _classes(model: Any, rows: Any, positive: object) -> list[pl.Series]:
 
 def _plain(values: Any) -> pl.Series:
     return pl.Series("prediction", values.tolist() if values.dtype == object else values)
+
+
+def score_on(
+    model: Any, table: Table, rows: Ints, actual: pl.Series, metric: str, n_jobs: int | None
+) -> Score:
+    """A saved model's score on some rows of a table, whose targets are `actual`."""
+    inputs, places = take(inputs_for(model, table, n_jobs)[0], rows), np.arange(len(rows))
+    if not hasattr(model, "classes_"):
+        truth = Truth(amounts(actual), places)
+    else:
+        # Classes are matched in words. One that is new gets a place of its own, and is always missed.
+        names = [spell(label) for label in model.classes_.tolist()]
+        code_of = {
+            label: names.index(spell(label)) if spell(label) in names else len(names)
+            for label in actual.unique()
+        }
+        codes = actual.replace_strict(code_of, return_dtype=pl.Float64).to_numpy()
+        positive = positive_class(model.classes_, codes, getattr(model, "positive_", None))
+        truth = Truth(codes, places, np.array([*names, ""], object), positive)
+    everything = [Fold(places, places)]
+    trial = Trial(inputs, replace(truth, classes=getattr(model, "classes_", None)), everything, "")
+    scores = scores_of(HeldOut.of(truth, everything, [trial.predict(model, inputs)]))
+    if metric not in scores:
+        raise AssayError("these rows hold only one class.")
+    return scores[metric]

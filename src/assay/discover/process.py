@@ -1,124 +1,40 @@
-"""The steps of a run, and what they found."""
+"""The steps of a run. One that does not apply is listed as skipped, and the rest still run."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from typing import TYPE_CHECKING, TypeVar
 
+from assay._runtime.blocks import meanwhile
 from assay._runtime.errors import AssayError
-from assay._runtime.words import counted, listed, percent, quoted, rounded
+from assay._runtime.parameters import check_count
+from assay._runtime.words import counted, listed, quoted
 from assay.conditions import Findings
 from assay.data.notes import Change, Problem, ranked
+from assay.discover.discovery import Discovery, RowList
+from assay.discover.methods import Request
+from assay.discover.relevance import Link, links
+from assay.discover.reversals import find_reversals
+from assay.discover.segment_findings import segment_findings
+from assay.discover.segments import find_segments
+from assay.discover.trends import Trend, date_columns, find_trends
+from assay.discover.unusual import find_unusual
 from assay.patterns.tabular.associations import find_associations
 from assay.patterns.tabular.drivers import check_alpha, find_drivers
+from assay.prepare.duplicates.api import profile_duplicates
 from assay.quality.profile import Profile
-from assay.quality.set_aside import SetAside, set_aside
+from assay.quality.set_aside import set_aside
 from assay.quality.target import FEWEST_ROWS, Target
 from assay.splits.bins import OTHER
 
-FORMAT = 1
+if TYPE_CHECKING:
+    from assay.discover.modelling import Models
 
+Found = TypeVar("Found")
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Discovery:
-    """Everything that a run found. `skipped` pairs a step with the reason that it did not run."""
-
-    profile: Profile
-    target: Target | None
-    alpha: float
-    set_aside: list[SetAside]
-    drivers: Findings
-    associations: Findings
-    problems: list[Problem]
-    skipped: list[tuple[str, str]]
-
-    @property
-    def findings(self) -> Findings:
-        """The drivers, then the associations, each best first."""
-        return Findings((*self.drivers, *self.associations), self.drivers.tested + self.associations.tested)
-
-    @property
-    def leading(self) -> Findings:
-        """The findings that answer the run's question: drivers if it has a target, else associations."""
-        return self.drivers if self.target else self.associations
-
-    @property
-    def leaks_first(self) -> list[SetAside]:
-        """The columns set aside, with the ones that a reader must know about first."""
-        return sorted(self.set_aside, key=lambda aside: aside.reason != "leak")
-
-    @property
-    def rows_without_target(self) -> int:
-        """The rows that the search for drivers could not use."""
-        return self.profile.rows - self.target.tally.rows if self.target else 0
-
-    @property
-    def changes(self) -> list[Change]:
-        """What was done to the data on the way to the findings."""
-        # Repairs to values matter more to a reader than the details of reading.
-        changes = sorted(self.profile.changes, key=lambda change: change in self.profile.table.changes)
-        if self.target and self.rows_without_target:
-            rows, name = counted(self.rows_without_target, "row"), quoted(self.target.column.name)
-            changes.insert(0, Change(f"Left {rows} with no {name} out of the search for drivers."))
-        if copies := len(self.profile.copied_rows):
-            changes.append(
-                Change(
-                    f"Gave {counted(copies, 'copy', 'copies')} of other rows no weight in "
-                    "the tests; the counts include them."
-                )
-            )
-        return changes
-
-    @property
-    def overview(self) -> str:
-        """The size of the table and the usual level of the target, in a sentence."""
-        size = f"{counted(self.profile.rows, 'row')} and {counted(len(self.profile.columns), 'column')}."
-        if self.target is None:
-            return size
-        target, tally = self.target, self.target.tally
-        if target.task == "multiclass":
-            return f"{size} {target.column.name} has {len(tally)} classes."
-        if target.task == "numeric":
-            statistics = self.profile.columns[self.profile.matrix.positions[target.column.name]].statistics
-            mean, median = (rounded(float(statistics[name])) for name in ("mean", "median"))  # type: ignore[arg-type]
-            return f"{size} {target.column.name} averages {mean}; its median is {median}."
-        hits = int(tally.counts[tally.values == target.classes[0]][0])
-        return (
-            f"{size} {target.outcome(target.classes[0])} in {hits:,} of {tally.rows:,} "
-            f"({percent(hits / tally.rows)})."
-        )
-
-    @property
-    def answer(self) -> str:
-        """The answer in one sentence."""
-        if self.leading:
-            return self.leading[0].text
-        sought = (
-            f"no group of rows differs in {self.target.column.name}"
-            if self.target
-            else "no values go together"
-        )
-        return f"Nothing reliable found: in the columns searched, {sought} by more than chance would give."
-
-    def to_dict(self) -> dict[str, Any]:
-        """What findings.json holds."""
-        return {
-            "format": FORMAT,
-            "target": self.target.column.name if self.target else None,
-            "task": self.target.task if self.target else None,
-            "answer": self.answer,
-            "alpha": self.alpha,
-            "tested": {"drivers": self.drivers.tested, "associations": self.associations.tested},
-            "rows_without_target": self.rows_without_target,
-            "findings": [finding.to_dict() for finding in self.findings],
-            "set_aside": [vars(aside) for aside in self.set_aside],
-            "questions": [],
-            "model": None,
-            "unusual": [],
-            "skipped": [{"step": step, "text": text} for step, text in self.skipped],
-            **self.profile.to_dict(pairs=False),
-            "problems": [problem.to_dict() for problem in self.problems],
-            "changes": [change.to_dict() for change in self.changes],
-        }
+# How the steps that apply divide the chance of a false finding.
+_ALPHA_PARTS = {"drivers": 5, "associations": 3, "segments": 2, "trends": 1}
+_MOST_RECORDS = 100
+_UNRELATED_P, _NEGLIGIBLE = 0.01, 0.01
 
 
 def discover(
@@ -129,11 +45,134 @@ def discover(
     ignore: Iterable[str],
     keep: Iterable[str],
     alpha: float,
+    seed: int,
 ) -> Discovery:
-    """Set columns aside, then search the rest. The searches that run share `alpha` equally."""
-    check_alpha(alpha)
-    if target is not None:
-        profile.table.name_of(target)
+    """Set columns aside, then search the rest."""
+    goal = _target(profile, target, positive)
+    run = _Run(profile, goal, list(ignore), list(keep), alpha, seed)
+    # Loading scikit-learn takes as long as a small table's other steps, whose kernels leave the GIL free.
+    with meanwhile(lambda: goal and import_module("assay.discover.modelling")):
+        drivers = run.step("drivers", run.drivers, Findings())
+        associations, trivial = run.step("associations", run.associations, (Findings(), list[Problem]()))
+        segments, segments_answer = run.step("segments", run.segments, (Findings(), ""))
+        unusual = run.step("unusual", run.unusual, RowList())
+    trends = run.step("trends", run.trends, list[Trend]())
+    models = run.step("model", run.models, None)
+    return Discovery(
+        profile=profile,
+        target=goal,
+        alpha=alpha,
+        columns=profile.columns,
+        set_aside=run.aside,
+        changes=[*_changes(profile, goal), *(models.changes if models else ())],
+        problems=ranked([*profile.problems, *trivial]),
+        drivers=drivers,
+        associations=associations,
+        segments=segments,
+        segments_answer=segments_answer,
+        trends=trends,
+        reversals=find_reversals(profile, goal, drivers, run.links, alpha) if goal else [],
+        unrelated=_unrelated(run.links, drivers, [trend.column for trend in trends if trend.shape != "flat"]),
+        models=models,
+        unusual=unusual,
+        duplicates=run.step("duplicates", run.duplicates, RowList()),
+        skipped=[*run.skipped.items(), *_partly_done(profile, run.columns, goal, models)],
+    )
+
+
+class _Run:
+    """What the steps share: the columns to search, and the reason for each step that is skipped."""
+
+    def __init__(
+        self,
+        profile: Profile,
+        target: Target | None,
+        ignore: list[str],
+        keep: list[str],
+        alpha: float,
+        seed: int,
+    ) -> None:
+        check_alpha(alpha)
+        self.profile, self.target, self.ignore, self.keep = profile, target, ignore, keep
+        self.alpha, self.seed = alpha, check_count("the seed", seed, 0)
+        self.aside = set_aside(profile, target, ignore, keep)
+        self.left_out = {one.column for one in self.aside} | ({target.column.name} if target else set())
+        self.columns = [name for name in profile.table.schema.names if name not in self.left_out]
+        self.links = links(profile, target, self.columns) if target else []
+        self.skipped = self._inapplicable()
+
+    def step(self, name: str, work: Callable[[], Found], nothing: Found) -> Found:
+        """What `work` finds; `nothing` if the step does not apply, or refuses this table."""
+        try:
+            return nothing if name in self.skipped else work()
+        except AssayError as error:
+            self.skipped[name] = f"Skipped the {name} step: {error}"
+            return nothing
+
+    def share(self, name: str) -> float:
+        """A step's share of alpha."""
+        applying = _ALPHA_PARTS.keys() - self._inapplicable().keys()
+        return _ALPHA_PARTS[name] / sum(_ALPHA_PARTS[step] for step in applying)
+
+    def drivers(self) -> Findings:
+        assert self.target
+        return find_drivers(self.profile, self.target, self.columns, self.alpha, self.share("drivers"))
+
+    def associations(self) -> tuple[Findings, list[Problem]]:
+        return find_associations(self.profile, self.columns, self.alpha, self.share("associations"))
+
+    def segments(self) -> tuple[Findings, str]:
+        share = self.share("segments")
+        keep = [name for name in self.keep if self.profile.table.name_of(name) not in self.left_out]
+        request, ignore = Request(seed=self.seed), sorted(self.left_out)
+        found = find_segments(self.profile, request, ignore=ignore, keep=keep, alpha=self.alpha * share)
+        return segment_findings(found, self.target, share), found.answer
+
+    def trends(self) -> list[Trend]:
+        return find_trends(self.profile, self.target, self.columns, self.alpha, self.share("trends"))
+
+    def models(self) -> "Models":
+        from assay.discover.modelling import find_models
+
+        assert self.target
+        return find_models(self.profile, self.target, [link.column for link in self.links], self.seed)
+
+    def unusual(self) -> RowList:
+        found = find_unusual(
+            self.profile, most=_MOST_RECORDS, ignore=self.ignore, keep=self.keep, seed=self.seed
+        )
+        return RowList(found.answer, int(found.flagged.sum()), found.records(_MOST_RECORDS))
+
+    def duplicates(self) -> RowList:
+        found = profile_duplicates(self.profile, self.ignore)
+        if found.reason:
+            raise AssayError(f"{found.reason}.")
+        records = [
+            {"rows": group.rows[:_MOST_RECORDS], "text": group.evidence}
+            for group in found.groups[:_MOST_RECORDS]
+        ]
+        return RowList(found.summary, len(found), records)
+
+    def _inapplicable(self) -> dict[str, str]:
+        reasons = {}
+        if self.target is None:
+            reasons["drivers"] = "No target was named; --target COL finds the drivers of a column."
+            reasons["model"] = "No target was named, so there is no model."
+        elif not self.columns:
+            reasons["drivers"] = "No column is left to explain the target with."
+            reasons["model"] = "No column is left to predict the target from."
+        if len(self.columns) < 2:
+            reasons["associations"] = "Associations need two usable columns besides the target."
+        if not self.columns:
+            reasons["segments"] = "Segments need a usable column besides the target."
+        if not date_columns(self.profile, self.columns):
+            reasons["trends"] = "Trends need a column of dates, filled in for 50 rows or more."
+        return reasons
+
+
+def _target(profile: Profile, name: str | None, positive: object) -> Target | None:
+    if name is not None:
+        profile.table.name_of(name)
     elif positive is not None:
         raise AssayError("--positive names a class of the target, so it needs --target.")
     if profile.rows < FEWEST_ROWS:
@@ -141,40 +180,38 @@ def discover(
             f"too few rows: {profile.table.source} has {counted(profile.rows, 'row')}, "
             f"and at least {FEWEST_ROWS} are needed."
         )
-    goal = None if target is None else Target.of(profile, target, positive)
-    aside = set_aside(profile, goal, ignore, keep)
-    left_out = {one.column for one in aside} | ({goal.column.name} if goal else set())
-    columns = [name for name in profile.table.schema.names if name not in left_out]
-    skipped = _skipped(goal, len(columns))
-    share = 1 / max(1, 2 - len(skipped))
-    skipped += _rare_levels(profile, columns)
-    drivers = find_drivers(profile, goal, columns, alpha, share) if goal and columns else Findings()
-    associations, trivial = (
-        find_associations(profile, columns, alpha, share) if len(columns) > 1 else (Findings(), [])
-    )
-    return Discovery(
-        profile, goal, alpha, aside, drivers, associations, ranked([*profile.problems, *trivial]), skipped
-    )
+    return None if name is None else Target.of(profile, name, positive)
 
 
-def _rare_levels(profile: Profile, columns: list[str]) -> list[tuple[str, str]]:
+def _changes(profile: Profile, target: Target | None) -> list[Change]:
+    """What was done to the data. Repairs to values matter more to a reader than the details of reading."""
+    changes = sorted(profile.changes, key=lambda change: change in profile.table.changes)
+    if target and (blank := profile.rows - target.tally.rows):
+        rows, name = counted(blank, "row"), quoted(target.column.name)
+        changes.insert(0, Change(f"Left {rows} with no {name} out of the search for drivers."))
+    if copies := len(profile.copied_rows):
+        rows = counted(copies, "copy", "copies")
+        changes.append(Change(f"Gave {rows} of other rows no weight in the tests; the counts include them."))
+    return changes
+
+
+def _unrelated(found: list[Link], drivers: Findings, trending: list[str]) -> list[str]:
+    used = {*trending, *(name for driver in drivers for name in driver.columns)}
+    weak = (link for link in found if link.p_value > _UNRELATED_P or link.strength < _NEGLIGIBLE)
+    return [link.column for link in weak if link.column not in used]
+
+
+def _partly_done(
+    profile: Profile, columns: list[str], target: Target | None, models: "Models | None"
+) -> Iterable[tuple[str, str]]:
+    """The work that a budget cut short."""
     summaries = (profile.columns[profile.matrix.positions[name]] for name in columns)
-    crowded = [
+    if crowded := [
         quoted(one.column.name) for one in summaries if one.column.categorical and one.distinct > OTHER
-    ]
-    return (
-        [("rare levels", f"Only the {OTHER} commonest levels of {listed(crowded)} were searched.")]
-        if crowded
-        else []
-    )
-
-
-def _skipped(target: Target | None, columns: int) -> list[tuple[str, str]]:
-    skipped = []
-    if target is None:
-        skipped.append(("drivers", "No target was named; --target COL finds the drivers of a column."))
-    elif not columns:
-        skipped.append(("drivers", "No column is left to explain the target with."))
-    if columns < 2:
-        skipped.append(("associations", "Associations need two usable columns besides the target."))
-    return skipped
+    ]:
+        yield "rare levels", f"Only the {OTHER} commonest levels of {listed(crowded)} were searched."
+    if target and models and models.rows < target.tally.rows - len(profile.copied_rows):
+        yield (
+            "all rows",
+            f"The models learned from a sample of {models.rows:,} rows. Counts come from all rows.",
+        )

@@ -1,6 +1,6 @@
 """Columns that carry so much of a score that someone should confirm they are known in time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,8 +15,8 @@ from assay.evaluate.scores import values_of
 from assay.evaluate.validation import Validation
 
 _CANDIDATES, _ROWS = 3, 2000
-# Without a questioned column the score falls by this much, and by this share of its lead on guessing.
-_LEAST_FALL, _LEAST_SHARE = 0.05, 0.2
+# Without a questioned column the score falls by the first figure, or by the second if errors then double.
+_LARGE_FALL, _LEAST_FALL = 0.1, 0.05
 
 Predictor = Callable[[Matrix], tuple[Floats, Floats | None]]
 
@@ -36,21 +36,27 @@ def find_questions(
     validation: Validation,
     strongest: list[str],
     first_fold: Predictor,
-    validate: Callable[[Examples], Validation],
+    validators: Sequence[Callable[[Examples], Validation]],
 ) -> list[Question]:
     """Ask about each of the `strongest` columns that the score cannot do without.
 
     Shuffling a column among unseen rows costs a model more than learning without it does, and takes no
-    refit. So only a column whose shuffling costs enough is refitted without.
+    refit. So only a column whose shuffling costs enough is refitted without, by each of `validators`
+    in turn, until one does well enough without it.
     """
     whole = validation.headline
     if len(examples.matrix.columns) < 2 or not whole.beats_baseline:
         return []
-    least = max(_LEAST_FALL, _LEAST_SHARE * (whole.value - whole.baseline))
+    least = min(_LARGE_FALL, max(_LEAST_FALL, 1 - whole.value))
     falls = _shuffled_falls(examples, validation, strongest[:_CANDIDATES], first_fold)
     questions = []
     for column in (name for name, fall in falls.items() if fall >= least):
-        rest = validate(examples.without(column)).headline
+        fewer, scores = examples.without(column), []
+        for validate in validators:
+            scores.append(validate(fewer).headline)
+            if whole.value - scores[-1].value < least:
+                break
+        rest = max(scores, key=float)
         if whole.value - rest.value >= least and p_of_gap(whole, rest) < 0.05:
             text = (
                 f"Is {quoted(column)} known before {quoted(examples.name)} is? The model's {whole.title} is "

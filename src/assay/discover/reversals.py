@@ -59,7 +59,7 @@ def find_reversals(
     profile: Profile, target: Target, drivers: Findings, links: list[Link], alpha: float
 ) -> list[Reversal]:
     """The drivers that reverse, and then any plain difference which does, and so was not listed as one."""
-    rows = np.setdiff1d(target.rows[:: len(target.rows) // _TESTED_ROWS + 1], profile.copied_rows)
+    rows = np.sort(profile.sample(_TESTED_ROWS, target.values))
     linked = [link.column for link in links if link.p_value < _CLEAR_LINK]
     dividers = {name: _groups(profile, name, rows) for name in linked[:_MOST_DIVIDERS]}
     claims = list(_claims(profile, target, drivers, linked))

@@ -69,8 +69,7 @@ def find_trends(
 ) -> list[Trend]:
     """For each date column, the target's course, or else the amounts that change most clearly."""
     dates, outcomes = date_columns(profile, columns), _outcomes(profile, target, columns)
-    rows = np.delete(np.arange(profile.rows), profile.copied_rows)
-    rows = rows[:: len(rows) // _TESTED_ROWS + 1]
+    rows = np.sort(profile.sample(_TESTED_ROWS))
     factor, trends = 2 * len(dates) * len(outcomes) / share, []
     for column in dates:
         periods = Periods.of(column, profile.matrix[column.name])

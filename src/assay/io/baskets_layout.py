@@ -25,12 +25,24 @@ def is_lines(records: list[Record], repeats_allowed: bool) -> bool:
     start = next((place for place, record in enumerate(body[:20]) if all(record)), 0)
     if not _packed_left(body[1:]) or _share(body, _DECIMAL) > 0.05:
         return False
-    repeats = sum(len({*record} - {""}) < sum(map(bool, record)) for record in body) > 0.2 * len(body)
-    if repeats and not repeats_allowed:
+    if have_repeats(body) and not repeats_allowed:
         return False
     if width == 2 and any(any(record[2:]) for record in body) and not _has_amounts(body[1:]):
         return True
     return _columns_mix(body[1:]) if _is_header(body[start], body[start + 1 :]) else not _has_amounts(body)
+
+
+def are_plainly_lists(records: list[Record]) -> bool:
+    """Whether records that `is_lines` accepts could hardly be a table's rows with last cells cut off."""
+    sizes = Counter(sum(map(bool, record)) for record in records)
+    ragged = sizes.most_common(1)[0][1] < 0.8 * len(records)
+    numbers = all(cell.isdigit() for record in records for cell in record if cell)
+    return ragged and not have_repeats(records) and (numbers or _columns_mix(records))
+
+
+def have_repeats(records: list[Record]) -> bool:
+    """Whether many records hold a word twice, as baskets do not."""
+    return sum(len({*record} - {""}) < sum(map(bool, record)) for record in records) > 0.2 * len(records)
 
 
 def preamble(records: list[Record]) -> int:

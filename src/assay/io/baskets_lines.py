@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -16,6 +16,8 @@ from assay._runtime.words import counted, quoted
 from assay.io.baskets_layout import (
     Record,
     are_lists_after_lead,
+    are_plainly_lists,
+    have_repeats,
     is_lines,
     is_one_hot,
     leading_column,
@@ -55,9 +57,7 @@ def read_lines(
         return None
     text, dialect = opened
     try:
-        head = [[*map(str.strip, record)] for record in islice(dialect.records(text.data), _HEAD_RECORDS)]
-        filler = padding(head)
-        head = [["" if cell == filler else cell for cell in record] for record in head]
+        head, filler = _head(text, dialect)
         skipped = preamble(head) if options.header_row is None else options.header_row
         lead = None if certain or dialect.separator == " " else leading_column(head[skipped:])
         listed = certain or (lead is not None and are_lists_after_lead(head[skipped:]))
@@ -72,6 +72,29 @@ def read_lines(
         )
     lines = _without_blank_lines(lines)
     return _without_first_words(lines, lead) if lead else lines
+
+
+def kind_of_lines(source: Any, options: ReadOptions) -> Literal["baskets", "sequences"] | None:
+    """What a file holds if it plainly has a list on each line; None if it may be a table."""
+    if (opened := separated_text(source, options)) is None:
+        return None
+    try:
+        head = _head(*opened)[0]
+    except csv.Error:
+        return None
+    filled, spaced = [record for record in head[preamble(head) :] if any(record)], opened[1].separator == " "
+    if not any(len(record) > 1 for record in filled) or is_one_hot(filled):
+        return None
+    if spaced:
+        return "sequences" if "-1" in filled[0] or have_repeats(filled) else "baskets"
+    return "baskets" if is_lines(filled, repeats_allowed=False) and are_plainly_lists(filled) else None
+
+
+def _head(text: Text, dialect: Dialect) -> tuple[list[Record], str | None]:
+    """The first records, stripped and without the word that pads them, and that word."""
+    head = [[*map(str.strip, record)] for record in islice(dialect.records(text.data), _HEAD_RECORDS)]
+    filler = padding(head)
+    return [["" if cell == filler else cell for cell in record] for record in head], filler
 
 
 def _are_lines(head: list[Record], dialect: Dialect, options: ReadOptions, repeats_allowed: bool) -> bool:

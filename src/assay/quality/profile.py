@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from assay._runtime.arrays import Ints
+from assay._runtime.arrays import Floats, Ints
 from assay._runtime.blocks import run_blocks
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, printable
@@ -125,6 +125,18 @@ class Profile:
         return np.arange(0)
 
     @cached_property
+    def records(self) -> Ints:
+        """The rows that are not copies, in an order that ignores the file's. So then does any draw."""
+        order, is_copy = repeats.content_order(self.matrix.values), np.zeros(self.rows, np.bool_)
+        is_copy[self.copied_rows] = True
+        return order[~is_copy[order]]
+
+    def sample(self, most: int, known: Floats | None = None) -> Ints:
+        """Up to `most` of `records`, spread evenly; only those with a value in `known`, if that is given."""
+        rows = self.records if known is None else self.records[~np.isnan(known)[self.records]]
+        return rows if len(rows) <= most else rows[np.arange(most) * len(rows) // most]
+
+    @cached_property
     def _pairs(self) -> tuple[list[Pair], int]:
         return measure_pairs(self.matrix, self.bins, self.n_jobs)
 
@@ -165,23 +177,24 @@ class Profile:
             )
             yield Problem("wide", (), text, "Gather more rows, or keep fewer columns with --columns.")
 
-    def to_dict(self, *, pairs: bool = True) -> dict[str, Any]:
-        """What `assay profile --json` prints."""
-        columns = [summary.to_dict() for summary in self.columns]
+    def column_records(self, summaries: list[Summary]) -> list[dict[str, Any]]:
+        """Columns in the form that JSON output takes, with the pattern of their gaps."""
+        columns = [summary.to_dict() for summary in summaries]
         for column in columns:
             if gaps := self.gaps.get(column["name"]):
                 column["gaps"] = {"pattern": gaps.pattern, "depends_on": list(gaps.depends_on)}
+        return columns
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `assay profile --json` prints."""
         return {
             "source": self.table.source,
             "rows": self.rows,
-            "columns": columns,
+            "columns": self.column_records(self.columns),
             "problems": [problem.to_dict() for problem in self.problems],
             "changes": [change.to_dict() for change in self.changes],
-            **(
-                {"pairs": [pair.to_dict() for pair in self.pairs], "pair_rows": self.pair_rows}
-                if pairs
-                else {}
-            ),
+            "pairs": [pair.to_dict() for pair in self.pairs],
+            "pair_rows": self.pair_rows,
         }
 
     def to_polars(self) -> pl.DataFrame:

@@ -5,11 +5,12 @@ import math
 import numpy as np
 import polars as pl
 
-from assay._runtime.arrays import Ints
+from assay._runtime.arrays import Floats, Ints
 from assay.quality.summary import Summary
 from assay.splits.bins import Binning
 
 _FEWEST_RECORDS = 20
+_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
 
 def repeated_rows(columns: list[pl.Series], summaries: list[Summary]) -> Ints:
@@ -72,3 +73,13 @@ def _agreement(summary: Summary, binning: Binning, rows: int) -> float:
     )
     values_each = np.where(shared, (summary.distinct - (~shared).sum()) / max(shared.sum(), 1), 1).clip(1)
     return float(((binning.sizes / rows) ** 2 / values_each).sum() + (summary.missing / rows) ** 2)
+
+
+def content_order(values: Floats) -> Ints:
+    """The rows of `values[column, row]` in the order of a hash of their cells, however they came."""
+    keys = np.zeros(values.shape[1], np.uint64)
+    for cells in values:
+        keys ^= cells.view(np.uint64)
+        keys ^= keys >> np.uint64(32)
+        keys *= _SCRAMBLE
+    return np.argsort(keys)

@@ -1,56 +1,41 @@
 """The pages of a run and of a profile."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import Any
 
-from assay.conditions import Finding
-from assay.discover.process import Discovery
+from assay.discover.discovery import Discovery
 from assay.quality.gaps import CAVEAT
 from assay.quality.profile import Profile
+from assay.report import figures
 from assay.report.rendering import render
 
-
-@dataclass(frozen=True)
-class Bar:
-    """A finding and where its marks go, in percent of the chart's width."""
-
-    finding: Finding
-    zero: float
-    value: float
-    baseline: float
-    low: float
-    high: float
+_MOST_BYTES = 2_900_000
+_LIST_LENGTHS = (500, 100, 20)
 
 
-def findings_page(found: Discovery) -> str:
+def findings_page(run: Discovery, command: str) -> str:
     """The report of a run."""
-    drivers, associations = _bars(found.drivers), _bars(found.associations)
-    return render(
+    return _bounded(
         "findings.html",
-        run=found,
-        profile=found.profile,
-        drivers=drivers,
-        associations=associations,
-        caveat=CAVEAT,
+        run=run,
+        command=command,
+        bars={
+            kind: figures.bars(found, () if kind == "associations" else run.drivers)
+            for kind, found in run.lists.items()
+        },
+        courses=[figures.course(trend) for trend in run.trends],
+        model=figures.model_figures(run.models) if run.models else None,
     )
 
 
 def profile_page(profile: Profile) -> str:
     """The report of a profile."""
-    return render("profile.html", profile=profile, caveat=CAVEAT)
+    return _bounded("profile.html", profile=profile)
 
 
-def _bars(findings: Sequence[Finding]) -> list[Bar]:
-    """Bars on one scale that includes zero, so that their lengths can be compared."""
-    marks = [0.0, *(mark / 2 for finding in findings for mark in (finding.baseline, *finding.interval))]
-    low, width = min(marks), max(marks) - min(marks)
-    return [
-        Bar(
-            finding,
-            *(
-                round(100 * ((mark / 2 - low) / width), 2)
-                for mark in (0, finding.value, finding.baseline, *finding.interval)
-            ),
-        )
-        for finding in findings
-    ]
+def _bounded(template: str, **values: Any) -> str:
+    """A page under 3 MB. Its long lists are cut to `most` entries, as few as that takes."""
+    for most in _LIST_LENGTHS:
+        page = render(template, most=most, caveat=CAVEAT, **values)
+        if len(page.encode()) <= _MOST_BYTES:
+            break
+    return page

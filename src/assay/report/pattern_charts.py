@@ -145,3 +145,8 @@ def _arc(number: int, link: Link, places: dict[str, int]) -> Iterator[dict[str, 
 
 def _label(text: str, most: int) -> str:
     return printable(short(text, most))
+
+
+def run_chart(run: Any) -> Any:
+    """The patterns that `mine` found."""
+    return patterns_chart(run.patterns)

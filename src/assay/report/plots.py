@@ -12,6 +12,7 @@ Charts = dict[str, Callable[[], Any]]
 # For each class, the function that gives its chart, or its `Charts`. Names spare loading all of them.
 _DRAWERS = {
     "Discovery": "finding_charts:run_chart",
+    "PatternRun": "pattern_charts:run_chart",
     "Findings": "finding_charts:findings_chart",
     "Profile": "profile_charts:profile_chart",
     "PatternTable": "pattern_charts:patterns_chart",
@@ -36,9 +37,9 @@ def plot(result: object, kind: str | None = None) -> Any:
     if hasattr(result, "fit") and not any(name.endswith("_") for name in vars(result)):
         raise AssayError(f"this {type(result).__name__} has nothing to draw. Call fit first.")
     if not (charts := charts_of(result)):
-        raise AssayError(
-            f"assay.plot draws assay's own results, and has no chart for a {type(result).__name__}."
-        )
+        if type(result).__module__.startswith("assay."):
+            raise AssayError(f"a {type(result).__name__} has no chart. Print it, or call its to_polars.")
+        raise AssayError(f"assay.plot draws assay's own results, not a {type(result).__name__}.")
     return pick(charts, kind)
 
 

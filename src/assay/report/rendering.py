@@ -1,11 +1,13 @@
 """The template environment. Every value is escaped, so users' text stays text."""
 
 import base64
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
 from assay._runtime import words
 from assay._runtime.version import __version__
@@ -30,6 +32,11 @@ def images(charts: Mapping[str, Callable[[], Any]]) -> dict[str, str]:
     }
 
 
+def _with_options(text: str) -> Markup:
+    """Escaped text in which a line cannot break inside an option such as --keep."""
+    return Markup(re.sub(r"(?<= )--[a-z-]+", r'<span class="flag">\g<0></span>', escape(text)))
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -42,6 +49,8 @@ def _environment() -> jinja2.Environment:
     environment.globals["version"] = __version__
     environment.filters |= {
         "counted": words.counted,
+        "listed": words.listed,
+        "options": _with_options,
         "percent": words.percent,
         "rounded": words.rounded,
         "grouped": "{:,}".format,

@@ -1,0 +1,149 @@
+"""`assay check`: a stored run against a later table."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from assay._runtime.errors import AssayError
+from assay._runtime.words import counted, listed, quoted
+from assay.data import Kind
+from assay.data.notes import Change
+from assay.data.table import Table
+from assay.discover.drift import TESTS_EACH, Drift, find_drift
+from assay.discover.rechecking import Recheck, recheck
+from assay.discover.stored_run import Conformed, StoredRun
+from assay.io.later import absent_columns
+from assay.measures.significance import Z_95
+
+# The chance that a fresh sample of the same source fails: a third each for findings, columns and the model.
+ALPHA = 0.01
+_LEAST_FALL, _FEWEST_ROWS, _MOST_ROWS = 0.02, 20, 200_000
+
+
+@dataclass(frozen=True)
+class Rescore:
+    """The stored model's score on the later table. It `fell` if it is lower by more than chance allows."""
+
+    metric: str
+    score: float
+    interval: tuple[float, float]
+    score_before: float
+    rows: int
+    fell: bool
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """What held and what changed."""
+
+    source: str
+    rows: int
+    findings: list[Recheck]
+    drift: list[Drift]
+    model: Rescore | None
+    notes: list[Change]
+
+    @property
+    def changed(self) -> bool:
+        """Whether anything really changed."""
+        lapsed = any(one.status in ("weakened", "gone") for one in self.findings)
+        return lapsed or bool(self.drift) or bool(self.model and self.model.fell)
+
+    @property
+    def answer(self) -> str:
+        """The answer in a sentence."""
+        statuses, drifted = (
+            Counter(one.status for one in self.findings),
+            len({one.column for one in self.drift}),
+        )
+        tally = listed(
+            f"{statuses[name]} {name}" for name in ("held", "weakened", "gone", "untested") if statuses[name]
+        )
+        parts = [f"of {counted(len(self.findings), 'finding')}, {tally}"] if tally else []
+        parts.append(f"{counted(drifted, 'column') if drifted else 'no column'} drifted")
+        parts += [f"the model's score {'fell' if self.model.fell else 'held'}"] if self.model else []
+        lead = "Real change" if self.changed else "No real change"
+        return f"{lead} in {counted(self.rows, 'row')} of {self.source}: {'; '.join(parts)}."
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `assay check --json` prints."""
+        return {
+            "changed": self.changed,
+            "answer": self.answer,
+            "source": self.source,
+            "rows": self.rows,
+            "findings": [vars(one) for one in self.findings],
+            "drift": [vars(one) for one in self.drift],
+            "model": vars(self.model) if self.model else None,
+            "notes": list(map(str, self.notes)),
+        }
+
+
+def check(run: StoredRun, table: Table, load: Callable[[Path], Any], n_jobs: int | None) -> Check:
+    """Test each finding, each column that the run searched, and the model that `load` opens."""
+    record, target = run.record, run.record["target"]
+    if table.frame.is_empty():
+        raise AssayError(f"{table.source} has column names but no rows.")
+    aside = {one["column"] for one in record["set_aside"]}
+    searched = [one for one in record["columns"] if one["name"] not in aside]
+    names = [one["name"] for one in searched]
+    if names and len(absent_columns(table, names)) == len(names):
+        raise AssayError(f"{table.source} has none of the run's columns, such as {quoted(names[0])}.")
+    later = run.conform(table, names)
+    unlabelled = target in later.absent or (
+        target in later.columns and bool(np.isnan(later.columns[target].matrix.values).all())
+    )
+    compared = [
+        one
+        for one in searched
+        if not (unlabelled and one["name"] == target) and one["kind"] != Kind.IDENTIFIER
+    ]
+    level = ALPHA / 3 / max(1, TESTS_EACH * len(compared))
+    drift = [found for one in compared for found in find_drift(one, record["rows"], later, level)]
+    critical_z = -NormalDist().inv_cdf(ALPHA / 3 / max(1, len(record["findings"])))
+    findings = [recheck(number, one, later, critical_z) for number, one in enumerate(record["findings"], 1)]
+    notes = [
+        Change(f"This table has no {quoted(target)}, so drivers and the model are not tested.")
+    ] * unlabelled
+    model = None
+    if record["model"] and not unlabelled:
+        try:
+            model = _rescore(run, load(run.path.with_name("model.assay")), table, later, n_jobs)
+        except AssayError as error:
+            notes.append(Change(f"The model is not scored: {error}"))
+    return Check(table.source, table.frame.height, findings, drift, model, [*later.changes, *notes])
+
+
+def _rescore(run: StoredRun, model: Any, table: Table, later: Conformed, n_jobs: int | None) -> Rescore:
+    from assay.discover.predictions import score_on
+
+    stored, target = run.record["model"], run.record["target"]
+    if target in later.refusals:
+        raise AssayError(later.refusals[target])
+    column = later.columns[target]
+    rows = np.flatnonzero(~np.isnan(column.matrix.values[0]))
+    if len(rows) < _FEWEST_ROWS:
+        raise AssayError(f"only {counted(len(rows), 'row has', 'rows have')} a {quoted(target)}.")
+    rows = rows[:: len(rows) // _MOST_ROWS + 1]
+    score = score_on(model, table, rows, column.frame.to_series().gather(rows), stored["metric"], n_jobs)
+    # A few rows may happen to agree with each other, so they are taken to vary as much as the run's did.
+    before = (stored["interval"][1] - stored["interval"][0]) / (2 * Z_95)
+    now = max(
+        (score.interval[1] - score.interval[0]) / (2 * Z_95), before * math.sqrt(stored["rows"] / len(rows))
+    )
+    least = max(_LEAST_FALL, -NormalDist().inv_cdf(ALPHA / 3) * math.hypot(before, now))
+    text = (
+        f"The model's {score.title} is {score.spell(score.value)} on {counted(len(rows), 'row')}, "
+        f"from {score.spell(stored['score'])}."
+    )
+    if (table.source, table.frame.height) == (run.record["source"], run.record["rows"]):
+        text += " If these are the rows that it learned from, that flatters it."
+    fell = bool(stored["score"] - score.value > least)
+    return Rescore(score.name, score.value, score.interval, stored["score"], len(rows), fell, text)

@@ -1,0 +1,80 @@
+"""What a source holds: a table of records, baskets, or sequences of events."""
+
+import logging
+import os
+from dataclasses import dataclass, replace
+from typing import Any
+
+from assay._runtime.errors import AssayError
+from assay._runtime.parameters import check_choice
+from assay._runtime.words import quoted
+from assay.data.baskets import Baskets
+from assay.data.sequences import Sequences
+from assay.data.table import Table
+from assay.discover.logs import log_columns
+from assay.io.baskets_lines import kind_of_lines
+from assay.io.baskets_text import rereadable
+from assay.io.options import ReadOptions
+from assay.io.reader import load_table
+from assay.io.sequences import read_sequences
+from assay.patterns.reading import LAYOUTS, read_baskets
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a user says of a source: its layout by `name`, or the columns of a log."""
+
+    name: str = "auto"
+    basket: str | None = None
+    item: str | None = None
+    id: str | None = None
+    time: str | None = None
+
+    @property
+    def means_patterns(self) -> bool:
+        """Whether the source is said to hold baskets or sequences."""
+        named = check_choice("layout", self.name, LAYOUTS) not in ("auto", "table")
+        return named or any((self.basket, self.item, self.id, self.time))
+
+    def read(self, source: Any, options: ReadOptions, *, as_table: bool) -> Table | Baskets | Sequences:
+        """The source in its layout. `as_table` is for options on columns. Any doubt also makes it a table."""
+        if as_table and (self.means_patterns or isinstance(source, Baskets | Sequences)):
+            raise AssayError(
+                "--target, --positive, --ignore, --keep and --as-is are for tables, not baskets or sequences."
+            )
+        if isinstance(source, Baskets | Sequences):
+            return source
+        if not self.means_patterns and (as_table or self.name == "table"):
+            return load_table(source, options)
+        with rereadable(source[0] if isinstance(source, list) and len(source) == 1 else source) as again:
+            return self._as_said(again, options) if self.means_patterns else _as_it_looks(again, options)
+
+    def _as_said(self, source: Any, options: ReadOptions) -> Baskets | Sequences:
+        if self.id or self.time:
+            return read_sequences(source, id=self.id, time=self.time, item=self.item, **vars(options))
+        return read_baskets(source, basket=self.basket, item=self.item, layout=self.name, **vars(options))
+
+
+def _as_it_looks(source: Any, options: ReadOptions) -> Table | Baskets | Sequences:
+    has_columns = options.where or options.query or options.columns or options.kinds or options.header_row
+    kind = (
+        kind_of_lines(source, options) if isinstance(source, str | os.PathLike) and not has_columns else None
+    )
+    if kind:
+        read = read_sequences if kind == "sequences" else read_baskets
+        return _noting(read(source, **vars(options)), f"Read each line as a {kind[:-1]}.")
+    table = load_table(source, options)
+    if not (log := log_columns(table)):
+        return table
+    key, item = quoted(log.key), quoted(log.item)
+    if log.time:
+        events = read_sequences(source, id=log.key, time=log.time, item=log.item, **vars(options))
+        return _noting(events, f"Read the rows as a log of the {item} events of each {key}.")
+    baskets = read_baskets(source, basket=log.key, item=log.item, **vars(options))
+    return _noting(baskets, f"Read the rows as a basket of {item} for each {key}.")
+
+
+def _noting(data: Baskets | Sequences, guess: str) -> Baskets | Sequences:
+    note = f"{guess} To mine the rows as a table, give --layout table."
+    logging.getLogger("assay").info("%s", note)
+    return replace(data, notes=(note, *data.notes))

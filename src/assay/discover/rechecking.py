@@ -1,0 +1,110 @@
+"""Whether a stored finding holds in a later table."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from assay._runtime.arrays import Floats, Mask
+from assay._runtime.words import counted, listed, percent, quoted, rounded
+from assay.discover.stored_run import Conformed
+from assay.measures.significance import Z_95, wilson_interval
+from assay.splits.levels import Level
+
+Status = Literal["held", "weakened", "gone", "untested"]
+# A finding that was picked for standing out looks up to this many standard errors too strong.
+_FLATTERY = 1.5
+# The shares of its effect that a finding must keep, to hold and to count as merely weakened.
+_HELD, _WEAKENED = 0.75, 0.25
+
+
+@dataclass(frozen=True)
+class Recheck:
+    """A finding's `status`, and the `figures` behind it in words."""
+
+    finding: int
+    kind: str
+    status: Status
+    text: str
+    figures: str
+    rows: int | None = None
+    value: float | None = None
+    baseline: float | None = None
+
+
+def recheck(number: int, finding: dict[str, Any], later: Conformed, critical_z: float) -> Recheck:
+    """A finding has changed only if its effect fell by a quarter or more, and by more than chance allows."""
+
+    def verdict(status: Status, figures: str, *numbers: Any) -> Recheck:
+        return Recheck(number, finding["kind"], status, finding["text"], figures, *numbers)
+
+    is_segment = finding["kind"] == "segment"
+    measured = [] if is_segment else [finding["outcome"]["column"]]
+    if lacking := [
+        *later.lacking(finding["where"]),
+        *(name for name in measured if name not in later.columns),
+    ]:
+        return verdict("untested", f"This table does not give {listed(map(quoted, dict.fromkeys(lacking)))}.")
+    inside = later.rows_where(finding["where"])
+    if is_segment:
+        return verdict(*_segment(finding, inside, critical_z))
+    values = _outcome(finding, later)
+    level, whole = (Level.of(part, finding["statistic"]) for part in (values[inside], values))
+    if not (level and whole) or level.rows == whole.rows:
+        return verdict(
+            "untested", f"{'Every' if level else 'No'} row with a {quoted(measured[0])} meets its rule."
+        )
+    spell = percent if finding["statistic"] == "rate" else rounded
+    figures = (
+        f"Now {spell(level.value)} in {counted(level.rows, 'row')}, against {spell(whole.value)} overall."
+    )
+    status = _status(finding, level, whole, critical_z)
+    figures += " That is too few rows to tell." * (status == "untested")
+    return verdict(status, figures, level.rows, level.value, whole.value)
+
+
+def _outcome(finding: dict[str, Any], later: Conformed) -> Floats:
+    """Each row's amount, or whether it is a hit. A driver counts only the rows that have a target."""
+    outcome = finding["outcome"]
+    values: Floats = later.columns[outcome["column"]].matrix.values[0]
+    if outcome["where"] is None:
+        return values
+    hits = later.rows_where(outcome["where"]).astype(np.float64)
+    return np.where(np.isnan(values), np.nan, hits) if finding["kind"] == "driver" else hits
+
+
+def _status(finding: dict[str, Any], level: Level, whole: Level, critical_z: float) -> Status:
+    before = finding["value"] - finding["baseline"]
+    now, before = math.copysign(1, before) * (level.value - whole.value), abs(before)
+    # A few rows may happen to agree with each other, so they are taken to vary as much as the run's did.
+    error_before = _error(finding["interval"])
+    error_now = max(_error(level.interval), error_before * math.sqrt(finding["rows"] / level.rows))
+    fall = before - _FLATTERY * error_before - now
+    if now >= _HELD * before or fall <= critical_z * math.hypot(error_before, error_now):
+        return "held" if now > 0 and (now > error_now or now >= _HELD * before) else "untested"
+    return "weakened" if now >= _WEAKENED * before and now > Z_95 * _error(level.interval) else "gone"
+
+
+def _segment(
+    finding: dict[str, Any], inside: Mask, critical_z: float
+) -> tuple[Status, str, int, float, float]:
+    """A segment holds while its rule selects about the share of rows that it did."""
+    rows, before = int(inside.sum()), finding["share"]
+    now, total = rows / len(inside), round(finding["rows"] / before)
+    error = math.hypot(
+        _error(wilson_interval(rows, len(inside))), _error(wilson_interval(finding["rows"], total))
+    )
+    status: Status = "weakened" if now >= _WEAKENED * before else "gone"
+    held = now >= _HELD * before or before - now <= critical_z * error
+    return (
+        "held" if held else status,
+        f"Now {percent(now)} of the rows, from {percent(before)}.",
+        rows,
+        now,
+        before,
+    )
+
+
+def _error(interval: Any) -> float:
+    return float(interval[1] / 2 - interval[0] / 2) / Z_95

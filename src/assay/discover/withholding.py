@@ -1,0 +1,66 @@
+"""A run without its single records: no row numbers, no identifiers, and no cell that few rows hold."""
+
+import re
+from dataclasses import replace
+from typing import TypeVar
+
+from assay._runtime.words import counted, listed, quoted
+from assay.data import Kind
+from assay.data.notes import Change, Problem
+from assay.discover.discovery import Discovery
+from assay.quality.set_aside import SetAside
+from assay.quality.summary import Summary
+
+Run = TypeVar("Run", bound=Discovery)
+
+FEWEST_ROWS_NAMED = 5
+_NAMES_ROWS = "its values tell the rows apart"
+_QUOTED = re.compile(r'"[^"]*"')
+# These speak of whole columns. Any other kind of problem may quote a cell.
+_ABOUT_COLUMNS = ("duplicates", "wide", "missing", "short_rows", "redundant", "constant", "absent_columns")
+
+
+def without_rows(run: Run) -> Run:
+    """The run with only what holds for groups of rows."""
+    names = {quoted(summary.column.name) for summary in run.columns}
+    return replace(
+        run,
+        columns=list(map(_summary, run.columns)),
+        set_aside=list(map(_aside, run.set_aside)),
+        changes=[_change(change, names) for change in run.changes],
+        problems=list(map(_problem, run.problems)),
+        unusual=replace(run.unusual, records=[]),
+        duplicates=replace(run.duplicates, records=[]),
+        shows_rows=False,
+    )
+
+
+def _summary(summary: Summary) -> Summary:
+    if summary.column.kind == Kind.IDENTIFIER:
+        return Summary(replace(summary.column, reason=_NAMES_ROWS), summary.missing, summary.distinct)
+    commonest = [(value, count) for value, count in summary.commonest if count >= FEWEST_ROWS_NAMED]
+    # The least, the greatest and the commonest of many values may each be one row's.
+    hidden = () if commonest else ("min", "max", "mode")
+    statistics = {name: None if name in hidden else value for name, value in summary.statistics.items()}
+    return replace(summary, statistics=statistics, commonest=commonest)
+
+
+def _aside(aside: SetAside) -> SetAside:
+    if aside.reason != "identifier":
+        return aside
+    return replace(aside, text=f"{quoted(aside.column)} is an identifier: {_NAMES_ROWS}.")
+
+
+def _change(change: Change, names: set[str]) -> Change:
+    return replace(
+        change, wording=_QUOTED.sub(lambda found: found[0] if found[0] in names else '"…"', change.wording)
+    )
+
+
+def _problem(problem: Problem) -> Problem:
+    if problem.kind in _ABOUT_COLUMNS:
+        return replace(problem, rows=())
+    extent = f" in {counted(problem.count, 'row')}" * bool(problem.count)
+    subject = listed(map(quoted, problem.columns)) or "The table"
+    text = f"{subject}: {problem.kind.replace('_', ' ')}{extent}. The cells are left out, as asked."
+    return replace(problem, text=text, remedy="", rows=())
