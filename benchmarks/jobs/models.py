@@ -24,7 +24,9 @@ SVM_ROWS = 6_000
 
 def classify(name: str) -> tuple[pl.DataFrame, np.ndarray]:
     """A reference table, whose class is last, and each row's fold."""
-    path = next(path for path in (DATA / "classify").glob(f"{name}.*") if {".arff", ".csv"} & {*path.suffixes})
+    path = next(
+        path for path in (DATA / "classify").glob(f"{name}.*") if {".arff", ".csv"} & {*path.suffixes}
+    )
     return assay.read(path), np.loadtxt(CASES / "folds" / f"{name}.txt", int)
 
 
@@ -32,9 +34,15 @@ def ripper(name: str, target: str, runs: int) -> Row:
     table, folds = classify(name)
     training, testing = (table.filter(part) for part in (folds != folds[0], folds == folds[0]))
     Ripper().fit(testing[:, :-1], testing[:, -1])
-    ours, peer = time_call(lambda: Ripper().fit(training[:, :-1], training[:, -1])), jrip.fit(training, testing, runs)
+    ours, peer = (
+        time_call(lambda: Ripper().fit(training[:, :-1], training[:, -1])),
+        jrip.fit(training, testing, runs),
+    )
     accuracy, rules = ours.answer.score(testing[:, :-1], testing[:, -1]), len(ours.answer.rules_)
-    workload = f"{name}: accuracy {accuracy:.3f} with {rules} rules, against {peer.answer[0]:.3f} with {peer.answer[1]}"
+    workload = (
+        f"{name}: accuracy {accuracy:.3f} with {rules} rules, "
+        f"against {peer.answer[0]:.3f} with {peer.answer[1]}"
+    )
     return Row("RIPPER", workload, ours, "Weka's JRip", peer, target)
 
 
@@ -44,7 +52,12 @@ def accuracy(name: str, target: str) -> Row:
     tables = [classify(title) for title in titles]
     timing = time_call(lambda: np.mean([cross_validated(name, *one) for one in tables], axis=0), runs=1)
     mean, rules = timing.answer
-    return Row(f"`{name}`, 200 fits", f"Mean accuracy {mean:.3f}" + f", {rules:.1f} rules" * bool(rules), timing, target=target)
+    return Row(
+        f"`{name}`, 200 fits",
+        f"Mean accuracy {mean:.3f}" + f", {rules:.1f} rules" * bool(rules),
+        timing,
+        target=target,
+    )
 
 
 def cross_validated(name: str, table: pl.DataFrame, folds: np.ndarray) -> tuple[float, float]:

@@ -27,9 +27,14 @@ def fit(training, testing, runs=RUNS):
     """The time that Weka reports for building the rules, and their accuracy and number."""
     arguments = ["-t", arff(training, testing, "training"), "-T", arff(testing, training, "testing"), "-v"]
     command = ["java", f"-Duser.home={HOME}", "-cp", class_path(), "weka.classifiers.rules.JRip", *arguments]
-    reports = [subprocess.run(command, capture_output=True, text=True, check=True).stdout for _ in range(runs)]
+    reports = [
+        subprocess.run(command, capture_output=True, text=True, check=True).stdout for _ in range(runs)
+    ]
     seconds = statistics.median(figure("Time taken to build model:", report) for report in reports)
-    right, rules = figure("Correctly Classified Instances", reports[0]), figure("Number of Rules :", reports[0])
+    right, rules = (
+        figure("Correctly Classified Instances", reports[0]),
+        figure("Number of Rules :", reports[0]),
+    )
     return Timing(seconds, (right / len(testing), int(rules)))
 
 
@@ -42,7 +47,9 @@ def arff(table, other, name):
     header = ["@relation rows"]
     for position, column in enumerate(table):
         levels = sorted({*column.drop_nulls(), *other[column.name].drop_nulls()})
-        kind = "numeric" if column.dtype.is_numeric() else "{" + ",".join(f'"{level}"' for level in levels) + "}"
+        kind = (
+            "numeric" if column.dtype.is_numeric() else "{" + ",".join(f'"{level}"' for level in levels) + "}"
+        )
         header.append(f"@attribute column{position} {kind}")
     path = WORK / f"{name}.arff"
     rows = table.write_csv(include_header=False, null_value="?", quote_style="non_numeric")

@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import assay
 from assay.data import Column, Kind
 from assay.predict import NaiveBayes
-from assay.predict.likelihoods import Counts, Labelled, Moments
+from assay.predict.bayes.likelihoods import Counts, Labelled, Moments
 
 INCOME = pl.DataFrame({"income": [125, 100, 70, 120, 95, 60, 220, 85, 75, 90]})
 SHAPES = pl.DataFrame({"colour": list("rrgg"), "size": list("ssls")})

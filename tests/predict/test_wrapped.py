@@ -198,3 +198,12 @@ def test_a_tree_follows_its_target(mixed, tmp_path):
         assert type(either.estimator_) is type(exact) and str(either) == str(exact)
         assert (either.predict(table) == exact.predict(table)).all()
         assert either.reasons(table).equals(exact.reasons(table))
+
+
+@pytest.mark.parametrize("name", ["forest", "boosting"])
+def test_trees_learn_from_many_levels_and_not_from_an_identifier(name):
+    codes = np.random.default_rng(0).integers(600, size=5000)
+    table = pl.DataFrame({"zip": [f"z{code}" for code in codes], "id": [f"u{row}" for row in range(5000)]})
+    fitted = model(name, **QUICK[name]).fit(table[:4000], codes[:4000] % 3)
+    assert fitted.score(table[4000:], codes[4000:] % 3) > 0.95
+    assert "zip" in fitted.to_polars()["column"]

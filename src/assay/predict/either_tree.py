@@ -2,6 +2,7 @@
 
 from typing import Any, Self
 
+import polars as pl
 from sklearn.utils.validation import check_is_fitted
 
 from assay._estimator.tasks import EitherTask, classifies
@@ -72,6 +73,12 @@ class EitherTree(EitherTask, Readable):
 
     def __str__(self) -> str:
         return str(self.estimator_) if hasattr(self, "estimator_") else repr(self)
+
+    def reasons(self, X: Any) -> pl.Series:
+        """For each row, the path that decides it, in words."""
+        check_is_fitted(self)
+        reasons: pl.Series = self.estimator_.reasons(X)
+        return reasons
 
     def _answers(self, X: Any) -> Floats:
         check_is_fitted(self)

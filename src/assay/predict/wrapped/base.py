@@ -66,10 +66,12 @@ class Wrapped(EitherTask):
         self.n_iter_ = _steps(self.estimator_)
 
     def _fit_encoded(self, training: Training) -> None:
-        matrix, target, weights = training
+        _, target, weights = training
         if self._scales_target and not classifies(self):
             self.target_centre_, self.target_scale_ = mean_and_deviation(target, weights)
-        self._train(self._inputs(matrix), self._goal(target), None if (weights == 1).all() else weights)
+        self._train(
+            self._training_inputs(training), self._goal(target), None if (weights == 1).all() else weights
+        )
 
     def _goal(self, target: Floats) -> Any:
         if classifies(self):
@@ -100,6 +102,9 @@ class Wrapped(EitherTask):
         """Sparse rows where most numbers would be zeros."""
         dense: Dense = self.encoding_
         return dense.sparse(matrix) if dense.width > 4 * len(dense.parts) else dense(matrix)
+
+    def _training_inputs(self, training: Training) -> Any:
+        return self._inputs(training.matrix)
 
     def _threads(self) -> int | None:
         """The threads to predict on. One suits a model whose own library uses them all."""

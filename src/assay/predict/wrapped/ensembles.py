@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,7 @@ from sklearn import ensemble
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from assay._estimator.dense import common_levels, level_places
+from assay._estimator.dense import MOST_LEVELS, common_levels, level_places
 from assay._estimator.supervised import Training
 from assay._estimator.tasks import classifies
 from assay._runtime.arrays import Floats, Ints
@@ -18,16 +18,30 @@ from assay._runtime.blocks import thread_count
 from assay._runtime.words import counted, percent
 from assay.data import Column, Kind, Matrix
 from assay.predict.wrapped.base import Wrapped, can_hold_out, fit_quietly
+from assay.predict.wrapped.rates import WithRates
 
 _SHOWN = 10
 _MOST_CATEGORIES = 254
 _ROWS_TO_SPARE = 10_000
 
 
-class Forest(Wrapped):
+class _Trees(Wrapped):
+    """Trees, which also see the mean target of each level where a column has too many to list."""
+
+    _precision: ClassVar[Any]
+
+    def _inputs(self, matrix: Matrix) -> Any:
+        return self.encoding_(matrix, self._precision)
+
+    def _training_inputs(self, training: Training) -> Any:
+        return self.encoding_.cross_fitted(training, classifies(self), self._precision)
+
+
+class Forest(_Trees):
     """A random forest (Breiman, 2001), with scikit-learn's parameters and defaults."""
 
     _title = "A random forest"
+    _precision = np.float32
 
     def __init__(
         self,
@@ -56,8 +70,8 @@ class Forest(Wrapped):
         totals = inputs.group_by("column", maintain_order=True).agg(pl.col("importance").sum())
         return totals.sort("importance", descending=True, maintain_order=True)
 
-    def _inputs(self, matrix: Matrix) -> Any:
-        return self.encoding_(matrix, np.float32)
+    def _encoding(self, training: Training) -> WithRates:
+        return WithRates.of(super()._encoding(training), training, classifies(self), MOST_LEVELS)
 
     def _threads(self) -> int | None:
         return self.n_jobs
@@ -110,7 +124,7 @@ class Categories:
         """The number of outputs."""
         return len(self.columns)
 
-    def __call__(self, matrix: Matrix) -> Floats:
+    def __call__(self, matrix: Matrix, dtype: Any) -> Floats:
         """`numbers[row, output]`."""
         numbers = matrix.values[[matrix.positions[name] for name in self.names]]
         for values, column, levels in zip(numbers, self.columns, self.levels, strict=True):
@@ -118,13 +132,14 @@ class Categories:
                 values[:] = np.where(np.isnan(values), np.nan, level_places(column, levels, values) + 1)
             elif column.categorical:
                 values[values < 0] = np.nan
-        return numbers.T
+        return np.asarray(numbers.T, dtype)
 
 
-class Boosting(Wrapped):
+class Boosting(_Trees):
     """Gradient-boosted trees on histograms, which split on labels and gaps directly."""
 
     _title = "Boosted trees"
+    _precision = np.float64
 
     def __init__(
         self,
@@ -162,11 +177,9 @@ class Boosting(Wrapped):
             nullcontext() if self.n_jobs is None else threadpool_limits(thread_count(self.n_jobs), "openmp")
         )
 
-    def _encoding(self, training: Training) -> Categories:
-        return Categories.of(training.matrix, training.weights)
-
-    def _inputs(self, matrix: Matrix) -> Any:
-        return self.encoding_(matrix)
+    def _encoding(self, training: Training) -> WithRates:
+        categories = Categories.of(training.matrix, training.weights)
+        return WithRates.of(categories, training, classifies(self), _MOST_CATEGORIES)
 
     def _train(self, inputs: Any, goal: Any, weights: Floats | None) -> None:
         kind = (
@@ -178,10 +191,11 @@ class Boosting(Wrapped):
         leaf = (
             int(np.clip(len(goal) // 10, 1, 20)) if self.min_samples_leaf is None else self.min_samples_leaf
         )
+        labelled = [at for at, levels in enumerate(self.encoding_.base.levels) if levels is not None]
         booster = kind(
             **self._shared("max_iter", "learning_rate", "max_leaf_nodes", "max_depth", "l2_regularization"),
             min_samples_leaf=leaf,
-            categorical_features=np.array([levels is not None for levels in self.encoding_.levels]),
+            categorical_features=np.isin(range(inputs.shape[1]), labelled),
             early_stopping=can_hold_out(goal, _ROWS_TO_SPARE),
             random_state=self.random_state,
         )

@@ -96,6 +96,11 @@ class SVM(Wrapped):
         return coefficients(self) if self._has_coefficients else pl.DataFrame({"row": self.support_ + 1})
 
     @property
+    def support_vectors_(self) -> Floats:
+        """The support vectors as the machine sees them, where it keeps them."""
+        return np.asarray(self.estimator_.support_vectors_)
+
+    @property
     def _has_coefficients(self) -> bool:
         return self.kernel == "linear" and not (classifies(self) and self._by_pairs)
 

@@ -3,9 +3,9 @@
 TYPES = {
     "EitherTree": "predict.either_tree:EitherTree",
     "Ripper": "predict.ripper.model:Ripper",
-    "NaiveBayes": "predict.bayes:NaiveBayes",
-    "NaiveBayes.Counts": "predict.likelihoods:Counts",
-    "NaiveBayes.Moments": "predict.likelihoods:Moments",
+    "NaiveBayes": "predict.bayes.model:NaiveBayes",
+    "NaiveBayes.Counts": "predict.bayes.likelihoods:Counts",
+    "NaiveBayes.Moments": "predict.bayes.likelihoods:Moments",
     "KNN": "predict.knn:KNN",
     "Space": "distance.space:Space",
     "Formula": "distance.formula:Formula",
@@ -20,5 +20,6 @@ TYPES = {
     "MLP": "predict.wrapped.network:MLP",
     "Forest": "predict.wrapped.ensembles:Forest",
     "Boosting": "predict.wrapped.ensembles:Boosting",
+    "WithRates": "predict.wrapped.rates:WithRates",
     "Boosting.Categories": "predict.wrapped.ensembles:Categories",
 }

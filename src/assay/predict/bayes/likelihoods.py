@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -123,6 +123,12 @@ class Moments:
         means, deviations = self.normals()
         if deviations.all():
             _add_densities(values, means, deviations, np.log(deviations * math.sqrt(math.tau)), scores)
+
+
+def prior_scores(sizes: Any, rows: int) -> Floats:
+    """`scores[row, class]` before any evidence: the log of each class's share."""
+    with np.errstate(divide="ignore"):
+        return np.tile(np.log(sizes / sizes.sum()), (rows, 1))
 
 
 def _levels(values: Floats, cuts: Floats | None) -> Floats:
