@@ -9,7 +9,7 @@ import polars as pl
 from assay._runtime.lazy import lazy
 from assay.data import markers, numbers
 
-_GLANCE = 400
+_GLANCE, _SAMPLE = 400, 100
 _DIGIT = re.compile(r"\d")
 
 
@@ -53,11 +53,13 @@ class Survey:
     @lazy
     def words(self) -> pl.Series | None:
         """The sorted distinct cells, if they are few and all plainly labels. That spares every other test."""
-        if self.plain is not None or not all(map(self._is_word, self.cells.head(5).drop_nulls())):
+        if self.plain is not None:
             return None
-        distinct = self.tally["raw"]
-        plain = 0 < len(distinct) <= _GLANCE and all(map(self._is_word, distinct.to_list()))
-        return distinct.sort() if plain else None
+        sample = set(self.cells.gather_every(len(self.cells) // _SAMPLE + 1).to_list()) - {None}
+        if not 0 < len(sample) <= _SAMPLE // 2 or not all(map(self._is_word, sample)):
+            return None
+        distinct = self.cells.unique().drop_nulls()
+        return distinct.sort() if len(distinct) <= _GLANCE and all(map(self._is_word, distinct.to_list())) else None
 
     @lazy
     def glance(self) -> pl.Series:

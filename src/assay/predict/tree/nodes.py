@@ -126,26 +126,31 @@ class Tree(NamedTuple):
 
 def leaves_of(tree: Tree, values: Floats, n_jobs: int | None) -> tuple[Ints, Ints]:
     """The leaf that each row reaches, and for each node the number of rows that lacked its value."""
-    leaves = np.empty(values.shape[1], np.int64)
+    leaves = np.zeros(values.shape[1], np.int64)
 
     def descend(span: tuple[int, int]) -> Ints:
         gaps = np.zeros(tree.size, np.int64)
-        _descend(tree, values, *span, leaves, gaps)
+        _descend(tree, values, np.arange(*span), leaves, gaps)
         return gaps
 
-    return leaves, np.sum(run_blocks(descend, spans(len(leaves), 500), n_jobs=n_jobs), axis=0)
+    return leaves, np.sum(run_blocks(descend, spans(len(leaves), 1000), n_jobs=n_jobs), axis=0)
 
 
 @kernel_loop
-def _descend(tree: Tree, values: Floats, start: int, stop: int, leaves: Ints, gaps: Ints) -> None:
-    for row in range(start, stop):
-        node = np.int64(0)
-        while tree.ways[node]:
-            value = values[tree.column[node], row]
+def _descend(tree: Tree, values: Floats, rows: Ints, nodes: Ints, gaps: Ints) -> None:
+    """Move all rows down a step at a time: the steps of one row would each wait for the last."""
+    moving = len(rows) if tree.ways[0] else 0
+    while moving:
+        count, moving = moving, 0
+        for at in range(count):
+            row = np.uint64(rows[at])
+            node = np.uint64(nodes[row])
+            value = values[np.uint64(tree.column[node]), row]
             if value != value:
                 gaps[node] += 1
-            node = tree.first_child[node] + branch_of(tree, node, value)
-        leaves[row] = node
+            child = nodes[row] = tree.first_child[node] + branch_of(tree, np.int64(node), value)
+            rows[np.uint64(moving)] = row
+            moving += tree.ways[np.uint64(child)] > 0
 
 
 @kernel_step
