@@ -42,7 +42,9 @@ def with_c50() -> Path:
 
 def c50(kind: str, table: pl.DataFrame) -> Timing:
     table.write_csv(WORK / "classes.csv")
-    whole = time_command(with_c50(), ROOT / "benchmarks" / "peers" / "c50.R", kind, WORK / "classes.csv", runs=1)
+    whole = time_command(
+        with_c50(), ROOT / "benchmarks" / "peers" / "c50.R", kind, WORK / "classes.csv", runs=1
+    )
     seconds, size = whole.answer.split()
     return Timing(float(seconds), int(size))
 
@@ -68,14 +70,19 @@ def speed() -> Iterator[Row]:
         ("200k x 20 noisy numbers", noisy(200_000), "5x"),
         ("20k x 20 noisy numbers", noisy(20_000), ""),
     ]:
-        peers = {"C5.0's C core": c50("tree", table), "scikit-learn": scikit_learn(DecisionTreeClassifier(), table)}
+        peers = {
+            "C5.0's C core": c50("tree", table),
+            "scikit-learn": scikit_learn(DecisionTreeClassifier(), table),
+        }
         faster = min(peers, key=lambda peer: peers[peer].seconds)
         yield Row("Tree", name, fitted(DecisionTree(), table), faster, peers[faster], target)
     hours = adult.select(pl.exclude("hours.per.week"), "hours.per.week")
     peer = scikit_learn(DecisionTreeRegressor(min_samples_leaf=5), hours)
     yield Row("Regression tree", "adult, hours a week", fitted(RegressionTree(), hours), "scikit-learn", peer)
     for name, table in [("adult", adult), ("letter", letter)]:
-        yield Row("Rules from a tree", name, fitted(C45Rules(), table), "C5.0's C core", c50("rules", table), "2x")
+        yield Row(
+            "Rules from a tree", name, fitted(C45Rules(), table), "C5.0's C core", c50("rules", table), "2x"
+        )
 
 
 def mean_accuracy_and_size(model, names: list[str]) -> np.ndarray:
@@ -89,7 +96,9 @@ def mean_accuracy_and_size(model, names: list[str]) -> np.ndarray:
 
 
 def quality() -> Iterator[Row]:
-    reference = pl.read_csv(CASES / "classifier-reference.csv").filter(~pl.col("dataset").is_in(["adult", "letter"]))
+    reference = pl.read_csv(CASES / "classifier-reference.csv").filter(
+        ~pl.col("dataset").is_in(["adult", "letter"])
+    )
     for title, model, peer, parts, target in [
         ("Tree", DecisionTree(), "C5.0-tree", "leaves", "0.872, at most 25 leaves"),
         ("Rules from a tree", C45Rules(), "C5.0-rules", "rules", "0.875, at most 15 rules"),

@@ -284,3 +284,20 @@ def test_the_picture_gives_each_end_its_own_row_and_accounts_for_every_row(tree)
     assert sum(mark["share"] for mark in ends) == pytest.approx(1)
     assert ("print the tree" in chart["title"]["subtitle"]) == (len(ends) < tree.get_n_leaves())
     assert vl_convert.vegalite_to_svg(chart).count(" rows") >= len(ends)
+
+
+def test_counts_are_repeated_rows_and_survey_weights_are_not():
+    table, amounts = messy(300, 2)
+    counts = np.random.default_rng(0).integers(1, 4, 300)
+    rows, classes = np.repeat(np.arange(300), counts), amounts > 1
+    assert str(DecisionTree().fit(table, classes, counts)) == str(
+        DecisionTree().fit(table[rows], classes[rows])
+    )
+    assert str(DecisionTree().fit(table, classes, np.full(300, 5000))) == str(
+        DecisionTree().fit(table, classes)
+    )
+
+
+def test_too_many_classes_are_refused():
+    with pytest.raises(AssayError, match="1,001 classes"):
+        DecisionTree().fit(np.zeros((1001, 1)), np.arange(1001))

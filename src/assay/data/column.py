@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from assay._runtime.arrays import Floats
+from assay._runtime.lazy import lazy
 from assay.data.parsing import Parsing
 
 Level = str | int | float | bool
@@ -69,7 +70,7 @@ class Column:
     def to_number(self, value: Value) -> float:
         """The code of one value. Dates count days, date-times microseconds and times nanoseconds."""
         if self.categorical:
-            return float(self.levels.index(value)) if value in self.levels else UNSEEN
+            return self._code_of.get(value, UNSEEN)
         return float(pl.Series([value]).to_physical()[0])
 
     def to_value(self, number: float) -> Value:
@@ -85,9 +86,12 @@ class Column:
                 return (_EPOCH + timedelta(microseconds=int(number) // 1000)).time()
         return int(number) if number == int(number) and abs(number) < 2**53 else float(number)
 
+    @lazy
+    def _code_of(self) -> dict[Value, float]:
+        return {level: float(code) for code, level in enumerate(self.levels)}
+
     def _codes(self, values: pl.Series) -> Floats:
-        code_of = {level: float(code) for code, level in enumerate(self.levels)}
-        code_of |= {variant: code_of[level] for variant, level in self.spellings}
+        code_of = self._code_of | {variant: self._code_of[level] for variant, level in self.spellings}
         if self.parsing.storage == "string":
             positions = values.cast(pl.String).cast(pl.Enum(list(map(str, code_of))), strict=False)
             last = len(code_of)

@@ -59,7 +59,11 @@ class Survey:
         if not 0 < len(sample) <= _SAMPLE // 2 or not all(map(self._is_word, sample)):
             return None
         distinct = self.cells.unique().drop_nulls()
-        return distinct.sort() if len(distinct) <= _GLANCE and all(map(self._is_word, distinct.to_list())) else None
+        return (
+            distinct.sort()
+            if len(distinct) <= _GLANCE and all(map(self._is_word, distinct.to_list()))
+            else None
+        )
 
     @lazy
     def glance(self) -> pl.Series:
