@@ -146,20 +146,22 @@ def test_support_vectors_and_margin_of_a_plain_case():
 
 
 def test_svm_predicts_as_scikit_learn_does_with_honest_probabilities():
-    X, y = make_classification(1200, flip_y=0.2, random_state=0)
+    X, y = make_classification(1600, flip_y=0.2, random_state=0)
     ours = model("svm").fit(X[:600], y[:600])
     peer = make_pipeline(StandardScaler(), SVC()).fit(X[:600], y[:600])
     assert (ours.predict(X) == peer.predict(X)).all()
     likeliest = ours.predict_proba(X[600:]).max(axis=1).mean()
     assert likeliest == pytest.approx(ours.score(X[600:], y[600:]), abs=0.06)
     large = model("linear-svm").fit(X, y)
-    assert log_loss(y, large.predict_proba(X)) < 0.55 and 0 < len(large.support_) < 1200
+    assert log_loss(y, large.predict_proba(X)) < 0.55 and 0 < len(large.support_) < 1600
 
 
-def test_a_sampled_svm_keeps_every_class():
-    X, y = make_classification(300, random_state=0)
+def test_a_sampled_svm_says_so_and_keeps_every_class(monkeypatch):
+    monkeypatch.setattr("assay.predict.wrapped.svm._MOST_ROWS", 50)
+    X, y = make_classification(1300, random_state=0)
     y[7] = 2
-    fitted = model("svm", max_rows=50).fit(X, y)
+    with pytest.warns(AssayWarning, match="a random 50 of the 1,300 rows"):
+        fitted = model("svm").fit(X, y)
     assert fitted.rows_ == 50 and 7 in fitted.support_
 
 

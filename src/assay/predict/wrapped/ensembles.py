@@ -82,6 +82,8 @@ class Forest(_Trees):
             **({} if self.max_features is None else self._shared("max_features")),
             n_jobs=thread_count(self.n_jobs),
         )
+        # A node tries many indicators of the same few rows, which is quicker if each row is contiguous.
+        inputs = np.ascontiguousarray(inputs)
         # Its own threads would add up the votes in any order, so blocks of rows share them instead.
         self.estimator_ = fit_quietly(forest, inputs, goal, weights).set_params(n_jobs=1)
 

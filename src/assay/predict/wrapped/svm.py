@@ -26,7 +26,7 @@ from assay.predict.wrapped.kernels import Kernel, check_kernel, class_scores, ma
 from assay.predict.wrapped.linear import MOST_SPARSE_LEVELS, coefficients, largest_terms, spreads
 
 _KERNELS = {"linear": "linear", "poly": "polynomial", "rbf": "radial (RBF)"}
-_MOST_ROWS, _MOST_ROWS_CUSTOM, _MOST_ROWS_EXACT_LINEAR = 50_000, 10_000, 1_000
+_MOST_ROWS, _MOST_ROWS_CUSTOM, _MOST_ROWS_IN_PAIR = 50_000, 10_000, 1_500
 # Training takes time in proportion to rows squared times inputs. This much is a few minutes.
 _MOST_WORK = 3e11
 _MOST_STEPS = 10_000_000
@@ -84,6 +84,7 @@ class SVM(Wrapped):
                 positions[kept],
                 Training(training.matrix.take(kept), *(part[kept] for part in training[1:])),
             )
+        self.primal_ = self._needs_primal(training.target)
         self.support_: Ints = np.empty(0, np.int64)
         self.margin_: float | None = None
         self._fit(training)
@@ -108,10 +109,10 @@ class SVM(Wrapped):
     def _by_pairs(self) -> bool:
         return isinstance(self.estimator_, svm.SVC) and len(self.estimator_.classes_) > 2
 
-    @property
-    def _primal(self) -> bool:
-        """Whether to solve for the coefficients directly, in linear time."""
-        return self.kernel == "linear" and self.rows_ > _MOST_ROWS_EXACT_LINEAR
+    def _needs_primal(self, target: Floats) -> bool:
+        """Whether to solve for the coefficients directly, as the exact solver is slow on each large pair."""
+        pair = np.sort(np.bincount(target.astype(np.int64)))[-2:].sum() if classifies(self) else len(target)
+        return self.kernel == "linear" and bool(pair > _MOST_ROWS_IN_PAIR or len(target) > _MOST_ROWS // 2)
 
     def _most_rows(self, training: Training) -> int:
         if self.max_rows is not None:
@@ -141,14 +142,14 @@ class SVM(Wrapped):
         return np.concatenate([order[firsts], np.delete(order, firsts)])
 
     def _encoding(self, training: Training) -> Dense:
-        most = MOST_SPARSE_LEVELS if self._primal else None
+        most = MOST_SPARSE_LEVELS if self.primal_ else None
         return Dense.of(training.matrix, training.weights, standardise=self.standardize, most_levels=most)
 
     def _inputs(self, matrix: Matrix) -> Any:
-        return super()._inputs(matrix) if self._primal else np.ascontiguousarray(self.encoding_(matrix))
+        return super()._inputs(matrix) if self.primal_ else np.ascontiguousarray(self.encoding_(matrix))
 
     def _in_blocks(self, predict: Any, matrix: Matrix, size: int = 1_000) -> Floats:
-        return super()._in_blocks(predict, matrix, 20 * size if self._primal else size)
+        return super()._in_blocks(predict, matrix, 20 * size if self.primal_ else size)
 
     def _threads(self) -> int | None:
         return self.n_jobs
@@ -161,16 +162,16 @@ class SVM(Wrapped):
         if self.kernel == "linear":
             self.spreads_ = spreads(inputs)
         self.support_ = (
-            self._inside_margin(inputs, goal) if self._primal else np.sort(self.estimator_.support_)
+            self._inside_margin(inputs, goal) if self.primal_ else np.sort(self.estimator_.support_)
         )
         if classifies(self):
             self.sharpness_ = self._calibrate(inputs, goal, weights)
             self.margin_ = self._margin(inputs) if len(self.estimator_.classes_) == 2 else None
 
     def _machine(self, inputs: Any) -> Any:
-        if self._primal and classifies(self):
+        if self.primal_ and classifies(self):
             return svm.LinearSVC(C=self.C, dual=False)
-        if self._primal:
+        if self.primal_:
             return svm.LinearSVR(
                 **self._shared("C", "epsilon"), dual=False, loss="squared_epsilon_insensitive"
             )
