@@ -77,3 +77,19 @@ def test_a_large_table_is_described_by_exact_counts():
     table = pl.DataFrame(rng.normal(6 * group[:, None], 1, (70_000, 4)))
     small = segments(table).segments[1]
     assert (small.size, table.filter(small.rule.to_polars()).height) == (10_000, small.selected)
+
+
+@pytest.mark.parametrize("noise", [0.005, 0.05])
+def test_two_crescents_are_segments_and_one_arc_is_not(noise):
+    rng, group = np.random.default_rng(4), np.arange(600) % 2
+    turn, blur = rng.uniform(0, np.pi, 600), rng.normal(0, noise, (600, 2))
+    arc = np.column_stack([np.cos(turn), np.sin(turn)])
+    assert adjusted_rand(group, segments(np.where(group[:, None], [1, 0.5] - arc, arc) + blur).numbers) > 0.97
+    assert segments(arc + blur).selection.method != "dbscan"
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(100, 3), (400, 2), (1500, 40), (20_000, 5)])
+def test_unrelated_columns_with_gaps_of_their_own_give_no_segments(rows, columns):
+    rng = np.random.default_rng(5)
+    points = rng.normal(size=(rows, columns)) + 8 * (rng.random((rows, columns)) < 0.4)
+    assert not segments(points, alpha=0.01).segments

@@ -22,6 +22,8 @@ from assay.distance.space import Space
 
 MOST_CLUSTERS = 40
 _SHUFFLES, _QUICK_ROWS, _SILHOUETTE_ROWS, _LEAVES = 15, 1500, 1000, 400
+# A shuffle's cost now and then falls further than a t tail allows, when the search finds a lucky optimum.
+_LONG_TAIL = 1.3
 _HELD_OUT_COUNTS = (2, 3, 4, 6, 9, 14, 20, 30)
 
 
@@ -64,7 +66,7 @@ class Ladder:
 
         turns = list(enumerate(generator.spawn(_SHUFFLES + 1)))
         real, *shuffled = run_blocks(log_cost, turns, n_jobs=n_jobs, label="testing against shuffles")
-        spread = max(float(np.std(shuffled, ddof=1)), 0.002) * math.sqrt(1 + 1 / _SHUFFLES)
+        spread = _LONG_TAIL * max(float(np.std(shuffled, ddof=1)), 0.002) * math.sqrt(1 + 1 / _SHUFFLES)
         return float(stdtr(_SHUFFLES - 1, (real - np.mean(shuffled)) / spread))
 
     def valleys(self) -> Iterator[Valley]:

@@ -10,7 +10,7 @@ from assay._runtime.blas import serial_blas
 from assay._runtime.words import counted
 from assay.cluster.borders import borders_of
 from assay.cluster.compact import MOST_CLUSTERS, Search, rooted
-from assay.cluster.evaluation import adjusted_rand
+from assay.cluster.evaluation import adjusted_rand, purity
 from assay.cluster.labels import NOISE, check_clusters
 from assay.cluster.prototypes import Partition, assign, improve, k_prototypes, prototype_space
 from assay.cluster.shapes import Shapes
@@ -82,7 +82,9 @@ def select(
     compact = compact if count else _without(far, compact)
     if not _suits_shapes(matrix, search) or (shapes := Shapes.of(rooted(search.ladder.space))) is None:
         return compact
-    adds = shapes.count > compact.labels.max() and adjusted_rand(compact.labels[rows], shapes.labels) < 0.8
+    # Shapes add something if compact groups reach across the gaps between them.
+    inside = shapes.labels != NOISE
+    adds = purity(shapes.labels[inside], compact.labels[rows][inside]) < 0.95
     trials = math.ceil(2 / alpha) - 1
     if (
         count in (None, shapes.count)

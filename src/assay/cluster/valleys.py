@@ -15,7 +15,6 @@ from scipy.special import bdtr
 from assay._runtime.arrays import Floats, Ints
 from assay._runtime.lazy import lazy
 from assay.cluster.latent import hidden_traits, one_trait_rows
-from assay.cluster.spanning import single_merges
 from assay.distance.scaling import Embedding
 from assay.distance.space import Space
 
@@ -145,8 +144,12 @@ class Valley:
 
 def neighbouring(centres: Floats) -> list[tuple[int, int]]:
     """The pairs of `centres[cluster, axis]` that the shortest tree through them joins, closest first."""
-    left, right, lengths = single_merges(Space.of(centres, "euclidean"))
-    return [(int(left[edge]), int(right[edge])) for edge in np.argsort(lengths)]
+    apart, joined, pairs = Space.of(centres, "euclidean").distances(n_jobs=1), np.arange(len(centres)), []
+    for left, right in zip(*np.unravel_index(np.argsort(apart, axis=None), apart.shape), strict=True):
+        if joined[left] != joined[right]:  # Kruskal's method: too few centres to be worth compiling a kernel.
+            joined[joined == joined[left]] = joined[right]
+            pairs.append((int(min(left, right)), int(max(left, right))))
+    return pairs
 
 
 def _p_values(places: Floats) -> Floats:

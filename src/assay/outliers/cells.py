@@ -97,7 +97,7 @@ class Checks:
             for codes in nudged:
                 whole[0, column] = np.minimum(whole[0, column], label.surprises(codes, values[column]))
         for column, number in self.numbers.items():
-            whole[:, column] = number(number.predict(rows.codes, rows.held), values[column])
+            whole[:, column] = number(rows.codes, rows.held, values[column])
             whole[::2, column, rows.gaps[number.relied_on].any(axis=0)] = 0
             whole[0, column, rows.extreme[number.relied_on].any(axis=0)] = 0
         whole[::2, np.isnan(values)] = 0
@@ -105,11 +105,12 @@ class Checks:
 
     def surprises(self, values: Floats) -> Floats:
         """Each row's greatest surprise, if it is past the cut-off and some repair helps; otherwise 0."""
-        suspected, confirmed = self._suspected(values), np.zeros(values.shape[1])
-        if suspected.any():
-            some = np.compress(suspected, values, axis=1)
-            greatest = self(some).surprises.max(axis=0)
-            confirmed[suspected] = greatest * (greatest > 1) * (self.repairs(some).gains[0] > _GAIN)
+        rows, confirmed = np.flatnonzero(self._suspected(values)), np.zeros(values.shape[1])
+        if len(rows):
+            greatest = self(np.take(values, rows, axis=1)).surprises.max(axis=0)
+            rows, greatest = rows[greatest > 1], greatest[greatest > 1]
+        if len(rows):
+            confirmed[rows] = greatest * (self.repairs(np.take(values, rows, axis=1)).gains[0] > _GAIN)
         return confirmed
 
     def repairs(self, values: Floats) -> Repairs:
@@ -144,7 +145,7 @@ class Checks:
             if label.can_object:
                 found |= (label.surprises(rows.codes, values[column]) > 1) & ~rows.gaps[column]
         for column, number in self.numbers.items():
-            far = number.surprises(number.predict(rows.codes, rows.held), values[column]) > 1
+            far = number.suspects(rows.codes, rows.held, values[column])
             found |= far & ~rows.gaps[number.relied_on].any(axis=0)
         return found
 

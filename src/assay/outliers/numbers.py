@@ -14,17 +14,21 @@ from assay.outliers.trees import Candidates, Codes, Limits, Tree
 from assay.outliers.verdict import Verdict
 
 _LIMITS, _ROUNDS, _RATE = Limits(depth=5, leaf=20, gain=0.0), 20, 0.5
-_TRIAL_ROWS = 3000
+_TRIAL_ROWS, _FIRST_TREES = 3000, 3
 # A number is wrong at this many times the error that 95% of like rows stay within: 8 deviations, if normal.
 _ERRORS = 4.0
 
 
 @dataclass(frozen=True, eq=False)
 class Boosting:
-    """Trees whose `steps`, one for each node, add up to a prediction (Friedman, 2001)."""
+    """Trees whose `steps`, one for each node, add up to a prediction (Friedman, 2001).
+
+    On all but one fitted row in 1,000, the first three come within `slack` of the whole.
+    """
 
     trees: tuple[Tree, ...] = ()
     steps: tuple[Floats, ...] = ()
+    slack: float = 0.0
 
     @classmethod
     def of(cls, among: Candidates, rows: Ints, goal: Floats) -> "Boosting":
@@ -39,14 +43,18 @@ class Boosting:
             trees.append(tree)
             steps.append(_RATE * np.array([pulls.take(own).sum() / len(own) for own in reached]))
             left -= steps[-1][tree(among.codes)]
-            if len(trees) == 3 and not _improves(goal, left, rows):
+            if len(trees) <= _FIRST_TREES:
+                early = left.copy()
+            if len(trees) == _FIRST_TREES and not _improves(goal, left, rows):
                 break
-        return cls(tuple(trees), tuple(steps)) if trees and _improves(goal, left, rows) else cls()
+        if not trees or not _improves(goal, left, rows):
+            return cls()
+        return cls(tuple(trees), tuple(steps), float(np.quantile(np.abs(early - left)[rows], 0.999)))
 
-    def __call__(self, codes: Codes) -> Floats:
-        """The prediction for each row."""
+    def __call__(self, codes: Codes, most: int | None = None) -> Floats:
+        """The prediction for each row, by all the trees or the first `most`."""
         total = np.zeros(codes.shape[1])
-        for tree, steps in zip(self.trees, self.steps, strict=True):
+        for tree, steps in zip(self.trees[:most], self.steps, strict=False):
             total += steps[tree(codes)]
         return total
 
@@ -111,20 +119,29 @@ class NumberExpectation:
         """Whether other columns tell anything."""
         return len(self.slopes) > 1 or bool(self.boosting.trees)
 
-    def predict(self, codes: Codes, rows: Floats) -> Floats:
-        """The straightened value that each of `rows[column, row]` implies."""
-        return np.asarray(self.slopes[0] + self.axes.along(self.slopes[1:], rows) + self.boosting(codes))
+    def suspects(self, codes: Codes, rows: Floats, values: Floats) -> Mask:
+        """Which of `values` are past the cut-off. The first few trees clear most."""
+        rough = self._line(rows) + self.boosting(codes, _FIRST_TREES)
+        misses = np.abs(self.straighten(values) - rough.clip(*self.span))
+        found = np.asarray(misses + self.boosting.slack > _ERRORS * self.errors.min())
+        if found.any():
+            some = np.flatnonzero(found)
+            found[some] = self(np.take(codes, some, 1), np.take(rows, some, 1), values[some]).surprises > 1
+        return found
 
-    def surprises(self, predicted: Floats, values: Floats) -> Floats:
-        """How far values are from the prediction, in units of the cut-off."""
+    def __call__(self, codes: Codes, rows: Floats, values: Floats) -> Verdict:
+        """The verdict on `values`, given their `rows[column, row]` and those rows' bins."""
+        predicted = self._line(rows) + self.boosting(codes)
         errors = self.errors[np.searchsorted(self.edges, predicted)] if self.informed else self.errors.max()
-        return np.asarray(np.abs(self.straighten(values) - predicted.clip(*self.span)) / (_ERRORS * errors))
+        predicted = predicted.clip(*self.span)
+        misses = np.abs(self.straighten(values) - predicted) / errors
+        # The cost is that of Student's t, whose long tails forgive a model its rough edges.
+        return Verdict(
+            misses / _ERRORS, self.straighten.undo(predicted), 4 * np.log(np.hypot(1, 1.5 * misses))
+        )
 
-    def __call__(self, predicted: Floats, values: Floats) -> Verdict:
-        """The verdict on `values`. The cost is Student's t's, whose tails forgive a model its rough edges."""
-        surprises = self.surprises(predicted, values)
-        costs = 4 * np.log(np.hypot(1, 1.5 * _ERRORS * surprises))
-        return Verdict(surprises, self.straighten.undo(predicted.clip(*self.span)), costs)
+    def _line(self, rows: Floats) -> Floats:
+        return np.asarray(self.slopes[0] + self.axes.along(self.slopes[1:], rows))
 
 
 def _held(left: Floats, rows: Ints) -> Floats:
