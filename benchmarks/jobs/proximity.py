@@ -71,14 +71,14 @@ def agree(job: str, ours: np.ndarray, theirs: np.ndarray) -> bool:
 
 
 def commands() -> Iterator[Row]:
-    telco, large = DATA / "tables" / "telco-churn.csv", mixed_csv(100_000)
+    telco, large = DATA / "tables" / "telco-churn.csv", mixed_csv(1_000_000)
     for name in ("cluster", "outliers"):
         with tempfile.TemporaryDirectory() as empty:
             cache = {"ASSAY_CACHE_DIR": empty}
             first = time_command(ASSAY, name, telco, runs=1, env=cache)
             yield Row(f"`assay {name}`, first run", "Telco", first, target="Compiling adds at most 20 s")
             yield Row(f"`assay {name}`", "Telco", time_command(ASSAY, name, telco, env=cache))
-            yield Row(f"`assay {name}`", "100k x 20", time_command(ASSAY, name, large, env=cache))
+            yield Row(f"`assay {name}`", "1M x 20", time_command(ASSAY, name, large, env=cache))
 
 
 def run() -> Iterator[Row]:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from assay._runtime.arrays import Floats
-from assay.distance.scaling import Embedding, inverse
+from assay.distance.scaling import Embedding, inverse, moments
 
 _ROWS, _CELLS, _ROUNDS = 8000, 600_000, 4
 # A column is capped if this share of it lies at each end, and coarse if it has at most so many values.
@@ -39,7 +39,8 @@ class _Reading:
             return cls(knots, values, True, len(values) > 1)
         if capped:
             return cls(knots[[0, -1]], values[[0, -1]], False)
-        return cls((values[[0, -1]] - column.mean()) / column.std(), values[[0, -1]], False, False)
+        mean, deviation = moments(column[None])
+        return cls((values[[0, -1]] - mean) / deviation, values[[0, -1]], False, False)
 
     def ranks(self, column: Floats) -> Floats:
         """A column as numbers that rise with the normal behind it."""
@@ -100,9 +101,9 @@ def one_trait_rows(
 
 
 def _correlations(columns: list[Floats]) -> Floats:
-    centred = np.array(columns) - np.mean(columns, axis=1, keepdims=True)
-    centred *= inverse(np.linalg.norm(centred, axis=1))[:, None]
-    correlations = np.clip(centred @ centred.T, -1, 1)
+    means, deviations = moments(values := np.array(columns))
+    scores = (values - means[:, None]) * inverse(deviations)[:, None]
+    correlations = np.clip(scores @ scores.T / scores.shape[1], -1, 1)
     np.fill_diagonal(correlations, 1)
     return np.asarray(correlations)
 
