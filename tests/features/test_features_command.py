@@ -7,7 +7,10 @@ import polars as pl
 import pytest
 
 import assay
+from assay.cli.features import applied
 from assay.features import PCA, Selector, score_features
+from assay.io.options import ReadOptions
+from assay.io.reader import load_table
 from assay.report import feature_charts
 
 
@@ -100,6 +103,13 @@ def test_selected_rows_keep_ids_and_target_and_the_step_is_stored(cli, customers
     table, chosen = assay.read(customers), ["spend", "left", "right", "hue"]
     assert assay.read(tmp_path / "a.csv").equals(table[["customer_id", *chosen, "churn"]])
     assert assay.load(tmp_path / "a.assay").transform(table).columns == chosen
+
+
+@pytest.mark.parametrize("options", [["-k", 2], ["--reduce", "pca"]])
+def test_a_stored_step_gives_the_same_rows_again(cli, customers, tmp_path, options):
+    cli("features", customers, "--target", "churn", *options, "-o", "a.parquet", "-o", "a.assay")
+    again = applied(assay.load(tmp_path / "a.assay"), load_table([str(customers)], ReadOptions()), 1)
+    assert again.equals(pl.read_parquet(tmp_path / "a.parquet"))
 
 
 def test_a_selector_then_a_reduction(cli, customers, tmp_path):

@@ -17,6 +17,7 @@ from assay.cli.outputs import beside, check_formats, save_all, write_other
 if TYPE_CHECKING:
     import polars as pl
 
+    from assay.data.table import Table
     from assay.discover.narrowing import Narrowing, Request
 
 CHARTS = ("scores", "scree", "loadings", "map")
@@ -138,7 +139,9 @@ def _write(result: "Narrowing", chart: str | None, path: Path, scratch: Path) ->
         from assay.report.feature_charts import narrowing_charts
         from assay.report.plots import pick
 
-        return pick(narrowing_charts(result), chart)
+        if not (charts := narrowing_charts(result)):
+            raise AssayError("there is nothing to draw. Give --target COL, or a table with more columns.")
+        return pick(charts, chart)
 
     if (suffix := path.suffix.lower()) == _MODEL:
         from assay.store.archive import write_archive
@@ -152,14 +155,35 @@ def _write(result: "Narrowing", chart: str | None, path: Path, scratch: Path) ->
         write_into(_rows(result), scratch, path)
 
 
+def applied(step: Any, table: "Table", n_jobs: int | None) -> "pl.DataFrame":
+    """New rows as a stored selector or reduction leaves them, for `assay apply`."""
+    from assay.io.later import Later
+
+    fitted = {column.name for column in step.columns_}
+    passengers = getattr(step, "passengers_", [name for name in table.frame.columns if name not in fitted])
+    if hasattr(step, "support_"):
+        return _narrowed(table, [*passengers, *map(table.name_of, step.names_out_)], None)
+    later = Later.of(table, step.columns_, n_jobs)
+    terminal.notes(later.changes)
+    return _narrowed(table, passengers, step.transform(later.matrix))
+
+
 def _rows(result: "Narrowing") -> "pl.DataFrame":
     """Every row, with its identifiers and target, and the selected columns or the components."""
-    frame, reduced = result.review.profile.table.with_unread_cells(), bool(result.request.reduce)
-    wanted = {*result.passengers(), *(() if reduced else result.selected)}
+    table = result.review.profile.table
+    if result.request.reduce:
+        return _narrowed(table, result.passengers(), result.components())
+    if not result.selected:
+        raise AssayError("no column is kept, so there are no rows to write. Give -k N for the N best.")
+    return _narrowed(table, [*result.passengers(), *result.selected], None)
+
+
+def _narrowed(table: "Table", names: list[str], components: "pl.DataFrame | None") -> "pl.DataFrame":
+    frame, wanted = table.with_unread_cells(), set(names)
     kept = frame[[name for name in frame.columns if name in wanted]]
-    if not reduced:
+    if components is None:
         return kept
-    return beside(kept, result.components()) if wanted else result.components()
+    return beside(kept, components) if kept.width else components
 
 
 def _summarise(result: "Narrowing") -> None:

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from assay import features
+from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, listed, quoted
 from assay.data import Matrix
@@ -87,13 +88,17 @@ class Narrowing:
         reducer = getattr(features, REDUCTIONS[self.request.reduce or "pca"])()
         wanted = {"random_state": self.request.seed, "task": self._task, **self._components()}
         reducer.set_params(**{name: value for name, value in wanted.items() if name in reducer.get_params()})
-        matrix = part_of(review.matrix, sorted(review.matrix.positions[name] for name in names))
-        return reducer.fit(matrix, review.goal and review.goal.values)
+        matrix = review.profile.matrix
+        return reducer.fit(
+            part_of(matrix, sorted(matrix.positions[name] for name in names)), self._outcomes()
+        )
 
-    @property
+    @cached_property
     def step(self) -> Any:
-        """The fitted step that gives the new columns of `rows`."""
-        return self.reducer if self.request.reduce else self.selector
+        """The fitted step to store. It is told which columns travel with the rows, for `assay apply`."""
+        step = self.reducer if self.request.reduce else self.selector
+        step.passengers_ = self.passengers()
+        return step
 
     @property
     def answer(self) -> str:
@@ -154,6 +159,12 @@ class Narrowing:
     @property
     def _task(self) -> str:
         return "regression" if self.review.goal and self.review.goal.numeric else "classification"
+
+    def _outcomes(self) -> Floats | None:
+        """Every row's amount or the position of its class, and NaN where it has none."""
+        if (target := self.review.target) is None or target.task == "numeric":
+            return None if target is None else target.values
+        return np.where(np.isnan(target.values), np.nan, np.searchsorted(target.tally.values, target.values))
 
     def _model(self) -> Any:
         from assay.predict.catalogue import model

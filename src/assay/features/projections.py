@@ -14,8 +14,10 @@ from assay.data import Matrix
 from assay.features.inputs import Inputs
 from assay.features.labelled import labelled
 from assay.features.reducer import Projection
+from assay.quality.pairs import spread_rows
 
 _BANDS = 5
+_MOST_CELLS, _FEWEST_ROWS = 2**25, 50_000
 _FEW_INPUTS, _SMALLEST_SQUARE = 300, 1e-9
 _ROWS_PER_INPUT, _SHRINKAGE = 100, 1e-10
 
@@ -117,8 +119,11 @@ class LDA(Projection):
 
     def _fit(self, matrix: Matrix, y: Any) -> None:
         matrix, goal = labelled(matrix, y, self.task)
-        groups = (goal.bands(_BANDS) if goal.numeric else goal.values).astype(np.int64)
         self.inputs_ = Inputs.of(matrix)
+        rows = spread_rows(matrix.rows, max(_MOST_CELLS // len(self.inputs_.weights), _FEWEST_ROWS))
+        if len(rows) < matrix.rows:
+            matrix, goal = matrix.take(rows), goal.take(rows)
+        groups = np.unique(goal.bands(_BANDS) if goal.numeric else goal.values, return_inverse=True)[1]
         numbers, classes = self.inputs_(matrix), int(groups.max()) + 1
         most = min(classes - 1, numbers.shape[1])
         count = self._count(most, f"{classes} classes and these columns give")

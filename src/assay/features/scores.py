@@ -1,5 +1,6 @@
 """`score_features`: every column's scores against a target."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +33,9 @@ class FeatureScores:
     def __len__(self) -> int:
         return self.table.height
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.table["column"])
+
     def __getitem__(self, name: str) -> Any:
         """A column of `to_polars`, such as "chi2"; or else the score of the column with that name."""
         if name in self.table.columns:
@@ -50,14 +54,16 @@ class FeatureScores:
         return self.table._repr_html_()
 
 
-def score_features(X: Any, y: Any = None, method: str = "auto", *, task: str = "auto") -> FeatureScores:
-    """Score each column by itself. `y` is the target's values, or the name of its column.
+def score_features(
+    X: Any, y: Any = None, method: str = "auto", *, target: Any = None, task: str = "auto"
+) -> FeatureScores:
+    """Score each column by itself. `y`, or `target`, is the target's values or the name of its column.
 
     `method` sorts the result: "strength" (the default, which allows for chance), "information_gain",
     "gain_ratio", "chi2", "correlation" or "variance". With no target there is only the variance.
     """
     method = method_named(method, ("auto", *MEASURES))
-    matrix = learn(X)
+    matrix, y = learn(X), target if y is None else y
     if isinstance(y, str):
         names = list(matrix.positions)
         at = names.index(resolve(y, names, "the table"))

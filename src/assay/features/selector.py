@@ -13,6 +13,7 @@ from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_amount, check_count
 from assay._runtime.words import counted, listed, printable, quoted
 from assay.data import Matrix
+from assay.data.frames import to_frame
 from assay.data.names import resolve
 from assay.features.coded import part_of
 from assay.features.embedded import Lasso, forest
@@ -103,6 +104,13 @@ class Selector(TableTransformer):
         check_is_fitted(self)
         if isinstance(X, Matrix):
             return part_of(X, [X.positions[name] for name in self.names_out_])
+        if isinstance(X, np.ndarray):
+            # Making a series of each of thousands of columns would take far longer than choosing did.
+            frame = to_frame(
+                self._later(X)[:, self.support_].astype(np.float64 if X.dtype.kind == "f" else X.dtype)
+            )
+            frame.columns = list(self.names_out_)
+            return self._output(frame, X)
         frame = self._later_frame(X)
         names = frame.columns
         kept = [frame.get_column(resolve(name, names, "the table")) for name in self.names_out_]

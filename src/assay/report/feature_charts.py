@@ -14,7 +14,7 @@ from assay.report.plots import Charts
 if TYPE_CHECKING:
     from assay.discover.narrowing import Narrowing
 
-_GREY = "#b8bec6"
+_GREY, _FAINT = "#b8bec6", 0.1
 _BARS, _COMPONENTS, _LOADED, _POINTS, _CLASSES = 30, 30, 6, 3000, 20
 
 
@@ -50,7 +50,7 @@ def scree_chart(reducer: Any) -> Any:
     table = {
         "component": numbers,
         "share": shares,
-        "total": shares.cumsum(),
+        "total": shares.cumsum().clip(max=1),
         "state": _states(numbers <= kept),
     }
     chart = _chart(pl.DataFrame(table), title).encode(
@@ -66,6 +66,7 @@ def loadings_chart(reducer: Any) -> Any:
     names, loadings = list(reducer.names_out_[:_LOADED]), reducer.loadings_
     sizes = np.abs(loadings[names].to_numpy())
     shown = np.argsort(-sizes.max(axis=1), kind="stable")[:_BARS]
+    shown = shown[sizes[shown].max(axis=1) >= _FAINT * sizes.max()]
     shown = shown[np.argsort(sizes[shown].argmax(axis=1), kind="stable")]
     cells = loadings[shown].unpivot(names, index="input", variable_name="component", value_name="loading")
     reach = float(sizes.max()) or 1.0
