@@ -135,6 +135,15 @@ def test_without_a_target_there_are_components(cli, customers):
     assert record["reduction"]["components"][-1]["cumulative"] >= 0.9
 
 
+def test_components_alone_are_written_where_there_is_no_id_or_target(cli, customers, tmp_path):
+    assert (
+        cli("features", customers, "--columns", "spend,noise,hue", "--reduce", "svd", "-o", "a.csv.gz").status
+        == 0
+    )
+    written = assay.read(tmp_path / "a.csv.gz")
+    assert (written.columns, written.height) == (["SV1", "SV2"], 1500)
+
+
 def test_charts(cli, customers, tmp_path):
     assert cli("features", customers, "--target", "churn", "--reduce", "lda", "-o", "map.svg").status == 0
     assert "LD1" in (tmp_path / "map.svg").read_text()

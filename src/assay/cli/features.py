@@ -179,8 +179,10 @@ def _rows(result: "Narrowing") -> "pl.DataFrame":
 
 
 def _narrowed(table: "Table", names: list[str], components: "pl.DataFrame | None") -> "pl.DataFrame":
+    import polars as pl
+
     frame, wanted = table.with_unread_cells(), set(names)
-    kept = frame[[name for name in frame.columns if name in wanted]]
+    kept = pl.DataFrame([values for values in frame if values.name in wanted])
     if components is None:
         return kept
     return beside(kept, components) if kept.width else components
