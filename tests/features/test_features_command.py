@@ -150,7 +150,9 @@ def test_charts(cli, customers, tmp_path):
     table = assay.read(customers)["spend", "hue", "noise", "churn"]
     pca, selector = PCA(2).fit(table), Selector(k=1).fit(table.drop("churn"), table["churn"])
     assert "2 kept" in feature_charts.scree_chart(pca).to_json()
-    assert "hue is r" in feature_charts.loadings_chart(pca).to_json()
+    loadings = feature_charts.loadings_chart(pca).to_json()
+    assert "churn is yes" in loadings
+    assert "hue is r" not in loadings, "a faint loading is left out"
     assert "left out" in feature_charts.selection_chart(selector).to_json()
     assert "spend" in feature_charts.scores_chart(score_features(table, "churn")).to_json()
 
