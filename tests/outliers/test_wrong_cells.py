@@ -153,3 +153,11 @@ def test_trees_equal_their_definition():
 
     values[0, :9], values[1, 5:20] = np.nan, -1
     assert tree(grid(values, [0, 1])).tolist() == [slow_end(codes) for codes in grid(values, [0, 1]).T]
+
+
+def test_a_cell_just_inside_the_cut_off_ranks_first_unflagged():
+    rng = np.random.default_rng(12)
+    x, errors = rng.uniform(0, 100, 3000), rng.normal(size=3000)
+    x[0], errors[0] = 50, 7.6
+    model = Outliers().fit(np.column_stack([x, x + errors]))
+    assert (model.scores_.argmax(), model.flagged_.any()) == (0, False)

@@ -20,6 +20,8 @@ _FEWEST_ROWS, _SUSPECTS = 40, 3
 _FIRST_AXES, _LATER_AXES, _MOST_COLUMNS, _MANY_LEVELS = 20, 8, 24, 10
 # A cell is suspected from this surprise on, and a repair counts if it takes this much off the row's cost.
 _NOTABLE, _GAIN = 0.6, 3.0
+# Below this, a surprise is mostly noise, and is not worth the work of confirming.
+LEAST_SURPRISE = 0.8
 
 
 class Repairs(NamedTuple):
@@ -104,11 +106,11 @@ class Checks:
         return Verdict(*whole)
 
     def surprises(self, values: Floats) -> Floats:
-        """Each row's greatest surprise, if it is past the cut-off and some repair helps; otherwise 0."""
+        """Each row's greatest surprise, if it nears the cut-off and some repair helps; otherwise 0."""
         rows, confirmed = np.flatnonzero(self._suspected(values)), np.zeros(values.shape[1])
         if len(rows):
             greatest = self(np.take(values, rows, axis=1)).surprises.max(axis=0)
-            rows, greatest = rows[greatest > 1], greatest[greatest > 1]
+            rows, greatest = rows[greatest > LEAST_SURPRISE], greatest[greatest > LEAST_SURPRISE]
         if len(rows):
             confirmed[rows] = greatest * (self.repairs(np.take(values, rows, axis=1)).gains[0] > _GAIN)
         return confirmed
@@ -142,10 +144,10 @@ class Checks:
         """The rows in which some cell may be wrong, found with the least work."""
         rows, found = self._read(values), np.zeros(values.shape[1], np.bool_)
         for column, label in self.labels.items():
-            if label.can_object:
-                found |= (label.surprises(rows.codes, values[column]) > 1) & ~rows.gaps[column]
+            if label.greatest_surprise > LEAST_SURPRISE:
+                found |= (label.surprises(rows.codes, values[column]) > LEAST_SURPRISE) & ~rows.gaps[column]
         for column, number in self.numbers.items():
-            far = number.suspects(rows.codes, rows.held, values[column])
+            far = number.suspects(rows.codes, rows.held, values[column], LEAST_SURPRISE)
             found |= far & ~rows.gaps[number.relied_on].any(axis=0)
         return found
 

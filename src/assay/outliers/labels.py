@@ -55,9 +55,9 @@ class LabelExpectation:
         return len(self.counts) > 1
 
     @property
-    def can_object(self) -> bool:
-        """Whether any label at all would be past the cut-off."""
-        return bool(self._table.max() > 1)
+    def greatest_surprise(self) -> float:
+        """The most that any label could surprise."""
+        return float(self._table.max())
 
     def surprises(self, codes: Codes, labels: Floats) -> Floats:
         """The surprise of each of `labels`, given its row's bins."""

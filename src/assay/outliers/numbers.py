@@ -119,14 +119,16 @@ class NumberExpectation:
         """Whether other columns tell anything."""
         return len(self.slopes) > 1 or bool(self.boosting.trees)
 
-    def suspects(self, codes: Codes, rows: Floats, values: Floats) -> Mask:
-        """Which of `values` are past the cut-off. The first few trees clear most."""
+    def suspects(self, codes: Codes, rows: Floats, values: Floats, least: float) -> Mask:
+        """Which of `values` surprise by more than `least`. The first few trees clear most."""
         rough = self._line(rows) + self.boosting(codes, _FIRST_TREES)
         misses = np.abs(self.straighten(values) - rough.clip(*self.span))
-        found = np.asarray(misses + self.boosting.slack > _ERRORS * self.errors.min())
+        found = np.asarray(misses + self.boosting.slack > least * _ERRORS * self.errors.min())
         if found.any():
             some = np.flatnonzero(found)
-            found[some] = self(np.take(codes, some, 1), np.take(rows, some, 1), values[some]).surprises > 1
+            found[some] = (
+                self(np.take(codes, some, 1), np.take(rows, some, 1), values[some]).surprises > least
+            )
         return found
 
     def __call__(self, codes: Codes, rows: Floats, values: Floats) -> Verdict:

@@ -8,7 +8,7 @@ import numpy as np
 from assay._runtime.arrays import Floats, Ints
 from assay._runtime.blocks import run_blocks, spans
 from assay.data import Matrix
-from assay.outliers.cells import Checks
+from assay.outliers.cells import LEAST_SURPRISE, Checks
 from assay.outliers.fences import require_rows
 from assay.outliers.isolation import Isolation, mean_fence
 from assay.outliers.remoteness import Remoteness
@@ -56,8 +56,8 @@ class Strangeness:
     def __call__(self, values: Floats) -> Floats:
         """The score of each of `values[column, row]`."""
         surprises = self.checks.surprises(values)
-        # Past its cut-off, a surprise grows slowly, as errors have long tails.
-        wrong = np.where(surprises > 1, 1 + np.log(np.maximum(surprises, 1)), 0)
+        # A near miss fades in. Past its cut-off, a surprise grows slowly, as errors have long tails.
+        wrong = np.interp(surprises, [LEAST_SURPRISE, 1], [0, 1]) + np.log(np.maximum(surprises, 1))
         return np.maximum(self._far(values), wrong)
 
     def _far(self, values: Floats) -> Floats:
