@@ -56,14 +56,14 @@ class Survey:
         if self.plain is not None:
             return None
         sample = set(self.cells.gather_every(len(self.cells) // _SAMPLE + 1).to_list()) - {None}
-        if not 0 < len(sample) <= _SAMPLE // 2 or not all(map(self._is_word, sample)):
+        if not 0 < len(sample) <= _SAMPLE // 2 or all(map(_DIGIT.search, sample)):
             return None
         distinct = self.cells.unique().drop_nulls()
-        return (
-            distinct.sort()
-            if len(distinct) <= _GLANCE and all(map(self._is_word, distinct.to_list()))
-            else None
-        )
+        if len(distinct) > _GLANCE or not all(map(self._is_clean, cells := distinct.to_list())):
+            return None
+        numbered = list(filter(_DIGIT.search, cells))
+        may_be_values = numbered and self.cells.is_in(numbered).sum() * 4 > self.cells.count()
+        return None if may_be_values else distinct.sort()
 
     @lazy
     def glance(self) -> pl.Series:
@@ -99,9 +99,9 @@ class Survey:
         point, comma = (self.numerals.filter(mark)["count"].sum() for mark in ".,")
         return None if point == comma else "." if point > comma else ","
 
-    def _is_word(self, cell: str) -> bool:
+    def _is_clean(self, cell: str) -> bool:
         special = markers.may_be_marker(cell) or cell.lower() in ("", "true", "false")
-        return not (special or cell in self.declared_missing or cell != cell.strip() or _DIGIT.search(cell))
+        return not (special or cell in self.declared_missing or cell != cell.strip())
 
     def _only_dotted_thousands(self) -> bool:
         for cells in (self.cells.head(_GLANCE), self.cells):

@@ -37,10 +37,11 @@ class Scoring(NamedTuple):
 
 
 class Node(NamedTuple):
-    """The sums of the rows to be split, and the positions there of the classes that they hold."""
+    """The sums of the rows to be split, the positions there of their classes, and whether each weighs 1."""
 
     sums: Floats
     slots: NDArray[np.uint32]
+    unweighted: bool
 
 
 class Split(NamedTuple):
@@ -84,23 +85,30 @@ def add_row(sums: Floats, labels: Labels, row: int) -> None:
 
 @kernel_step
 def add_run(sums: Floats, entries: Ints, start: int, labels: Labels, node: Node) -> int:
-    """Add the weights and amounts of the entries from `start` that have one value. Returns their end."""
+    """Add the weights and amounts of the entries from `start` that have one value. Returns their end.
+
+    Two classes and a numeric target have loops of their own, whose one running count stays in a register.
+    """
     at, rank, size = start, rank_of(entries[np.uint64(start)]), 0.0
-    if len(node.slots) > 2:
+    if node.unweighted and len(node.slots) == 2:
+        first, rows = node.slots[0], 0
+        while at < len(entries) and rank_of(entries[np.uint64(at)]) == rank:
+            rows, at = rows + (labels.slots[row_of(entries[np.uint64(at)])] == first), at + 1
+        size = float(at - start)
+        sums[first] += rows
+        sums[node.slots[1]] += size - rows
+    elif len(node.slots) > 1:
         while at < len(entries) and rank_of(entries[np.uint64(at)]) == rank:
             row = row_of(entries[np.uint64(at)])
             sums[labels.slots[row]] += labels.amounts[row]
             size, at = size + labels.weights[row], at + 1
     else:
-        # One running count stays in a register, and the other class, if any, has the rest of the weight.
-        first, count = node.slots[0], 0.0
+        count = 0.0
         while at < len(entries) and rank_of(entries[np.uint64(at)]) == rank:
             row = row_of(entries[np.uint64(at)])
-            count += labels.amounts[row] * (labels.slots[row] == first)
+            count += labels.amounts[row]
             size, at = size + labels.weights[row], at + 1
-        sums[first] += count
-        if len(node.slots) == 2:
-            sums[node.slots[1]] += size - count
+        sums[COUNTS] += count
     sums[SIZE] += size
     return at
 

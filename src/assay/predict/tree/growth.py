@@ -211,7 +211,9 @@ def _sample(matrix: Matrix, labels: Labels, width: int, plan: Plan) -> Sample:
     logs = log_table(int(total)) if whole and total < _LARGEST_LOG_TABLE else np.empty(0)
     scoring = Scoring(CRITERIA[plan.criterion], logs, float(plan.least_leaf))
     cut_share = 0.1 / (width - COUNTS) if plan.criterion == "gain_ratio" else 0.0
-    return Sample(values, entries, styles, crowded, labels, scoring, cut_share)
+    return Sample(
+        values, entries, styles, crowded, labels, scoring, cut_share, bool(whole and total == matrix.rows)
+    )
 
 
 def _style(column: Column, grouped: bool) -> int:

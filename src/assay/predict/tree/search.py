@@ -33,6 +33,7 @@ class Sample(NamedTuple):
     labels: Labels
     scoring: Scoring
     cut_share: float
+    unweighted: bool
 
 
 class Batch(NamedTuple):
@@ -54,7 +55,9 @@ def score_columns(
 ) -> None:
     """Fill `scores[:, node, column]` with the best split's ways, gain, price in bits and information."""
     for at in range(len(batch.nodes)):
-        node = Node(batch.sums[at], work.slots[: _list_classes(batch.sums[at], work.slots)])
+        node = Node(
+            batch.sums[at], work.slots[: _list_classes(batch.sums[at], work.slots)], sample.unweighted
+        )
         before = purity(node.sums, node, sample.scoring)
         for column in range(first, last):
             entries = sample.entries[column, batch.starts[at] : batch.stops[at]]
@@ -121,7 +124,9 @@ def divide(
     for at in range(len(batch.nodes)):
         number, column = batch.nodes[at], tree.column[batch.nodes[at]]
         entries, values = sample.entries[column, batch.starts[at] : batch.stops[at]], sample.values[column]
-        node = Node(batch.sums[at], work.slots[: _list_classes(batch.sums[at], work.slots)])
+        node = Node(
+            batch.sums[at], work.slots[: _list_classes(batch.sums[at], work.slots)], sample.unweighted
+        )
         cut = _best_split(sample, column, entries, node, work)
         tree.level_start[number] = listed + written
         if sample.styles[column] <= RANKS:
