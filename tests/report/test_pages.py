@@ -40,7 +40,7 @@ def test_the_first_screen_holds_the_answer_the_findings_and_what_was_done(show):
     page = show(result.to_html(), java_script_enabled=False)
     assert found(page, "answer").inner_text() == result.answer
     assert "194 of 347" in found(page, "driver").first.inner_text()
-    assert "cancel_reason" in found(page, "set-aside").inner_text()
+    assert "give --keep cancel_reason" in found(page, "set-aside").inner_text()
     for element in (found(page, "driver").nth(2), found(page, "set-aside"), found(page, "changes")):
         box = element.bounding_box()
         assert box["y"] + box["height"] < 800

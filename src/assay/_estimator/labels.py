@@ -21,7 +21,7 @@ def target_name(y: Any) -> str:
 
 def class_codes(y: Any) -> tuple[NDArray[Any], Floats]:
     """The sorted classes, and each row's position among them; NaN where it has none."""
-    values, known = _known(y)
+    values, known = known_values(y)
     if values.dtype.kind == "f" and not (np.isfinite(values) & (values == np.floor(values))).all():
         raise AssayError(
             "Unknown label type: continuous. The target holds amounts, and this model predicts classes. "
@@ -41,7 +41,7 @@ def class_codes(y: Any) -> tuple[NDArray[Any], Floats]:
 
 def amounts(y: Any) -> Floats:
     """A numeric target; NaN where a row has none."""
-    values, known = _known(y)
+    values, known = known_values(y)
     numbers = np.full(len(known), np.nan)
     try:
         numbers[known] = values.astype(np.float64)
@@ -71,7 +71,7 @@ def row_weights(sample_weight: Any, rows: int) -> Floats:
     return weights
 
 
-def _known(y: Any) -> tuple[NDArray[Any], Mask]:
+def known_values(y: Any) -> tuple[NDArray[Any], Mask]:
     """The values that are not missing, in their plainest type, and which rows have them."""
     if y is None:
         raise AssayError("this model requires y to be passed, but the target y is None.")

@@ -9,7 +9,7 @@ from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import ClassifierTags, RegressorTags
 from sklearn.utils.metaestimators import available_if
 
-from assay._estimator.labels import _known
+from assay._estimator.labels import known_values
 from assay._estimator.supervised import Supervised, Training
 from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayWarning
@@ -23,7 +23,7 @@ _FEW_CODES = 4
 
 def task_of(y: Any) -> str:
     """Classification for labels, booleans and a few whole codes; regression for other numbers."""
-    values = _known(y)[0]
+    values = known_values(y)[0]
     if values.dtype.kind not in "iuf" or str(getattr(y, "dtype", "")) == "category":
         return CLASSIFICATION
     if (values != np.floor(values)).any():

@@ -34,6 +34,11 @@ def percent(share: float) -> str:
     return f"{share:.{max(1, -math.floor(math.log10(margin)))}%}".replace(".0%", "%")
 
 
+def score(value: float) -> str:
+    """A score out of 1 to two decimals, or three where two would pass it off as perfect."""
+    return f"{min(value, 0.999):.3f}" if 0.995 <= value < 1 else f"{round(value, 2) + 0.0:.2f}"
+
+
 def rounded(value: float, digits: int = 3) -> str:
     """A measurement to `digits` significant digits; whole digits are never dropped."""
     if value == 0 or not 1e-5 <= abs(value) < 1e15:

@@ -4,7 +4,6 @@ import gc
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -23,7 +22,7 @@ _COMMANDS = (
     *("mine", "rows", "check", "profile", "clean", "dedupe", "features", "learn", "apply", "export"),
     *("cluster", "outliers", "distance", "itemsets", "rules", "sequences", "convert"),
 )
-for _name in filter(lambda name: find_spec(f"assay.cli.{name}"), _COMMANDS):
+for _name in _COMMANDS:
     # A vector may start with a minus sign.
     _settings = {"ignore_unknown_options": _name == "distance"}
     app.command(_name, context_settings=_settings)(getattr(import_module(f"assay.cli.{_name}"), _name))

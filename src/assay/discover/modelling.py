@@ -9,7 +9,7 @@ import numpy as np
 
 from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
-from assay._runtime.words import counted, quoted
+from assay._runtime.words import counted, quoted, score
 from assay.data.notes import Change
 from assay.discover.examples import Examples
 from assay.discover.questions import Question, find_questions
@@ -59,8 +59,10 @@ class Models:
     @property
     def answer(self) -> str:
         """How well the target can be predicted, in a sentence."""
-        score, target = self.best.validation.headline, self.best.model.target_name_
-        figures = f"{score.title} {score.value:.2f} on unseen rows, where guessing gives {score.baseline:.2f}"
+        best, target = self.best.validation.headline, self.best.model.target_name_
+        figures = (
+            f"{best.title} {score(best.value)} on unseen rows, where guessing gives {score(best.baseline)}"
+        )
         if not self.useful:
             return f"No model predicts {target} clearly better than guessing: {figures}."
         return f"The best model predicts {target} with {figures}."
@@ -75,7 +77,7 @@ class Models:
         noise = "" if p_of_gap(best, tree) < 0.05 else ", which is within noise"
         gap = best.value - tree.value
         cost = f"{gap:.3f}" if gap < 0.01 else f"{gap:.2f}"
-        return f"{subject} scores {tree.value:.2f}, so readability costs {cost}{noise}."
+        return f"{subject} scores {score(tree.value)}, so readability costs {cost}{noise}."
 
     def to_dict(self) -> dict[str, Any]:
         """The form that findings.json holds."""
@@ -152,7 +154,8 @@ def _small_tree(examples: Examples, n_jobs: int | None) -> Any:
     if classes is None:
         return RegressionTree(max_leaf_nodes=_LEAVES, min_samples_leaf=max(5, smallest), n_jobs=n_jobs)
     if len(classes) > 2:
-        return DecisionTree("entropy", max_leaf_nodes=max(_LEAVES, min(2 * len(classes), 30)), n_jobs=n_jobs)
+        leaves = max(_LEAVES, min(2 * len(classes), 30))
+        return DecisionTree("entropy", max_leaf_nodes=leaves, n_jobs=n_jobs)
     # A split must gain about what it takes to be significant among many, in the units of chi-square.
     least = min(_CHI_SQUARE, len(examples.rows) / 10) / (2 * math.log(2) * len(examples.rows))
     return DecisionTree(

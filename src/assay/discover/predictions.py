@@ -26,10 +26,6 @@ def predictions(
 
     A class of interest also gets a column of its own probability, to rank the rows by.
     """
-    if not hasattr(model, "predict"):
-        raise AssayError(
-            f"a {type(model).__name__} makes no predictions. In Python, use what assay.load gives."
-        )
     if table.frame.is_empty():
         raise AssayError(f"{table.source} has column names but no rows.")
     rows, changes = inputs_for(model, table, n_jobs)

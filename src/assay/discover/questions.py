@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from assay._runtime.arrays import Floats
-from assay._runtime.words import quoted
+from assay._runtime.words import quoted, score
 from assay.data import Matrix
 from assay.data.notes import option
 from assay.discover.examples import Examples
@@ -60,7 +60,8 @@ def find_questions(
         if whole.value - rest.value >= least and p_of_gap(whole, rest) < 0.05:
             text = (
                 f"Is {quoted(column)} known before {quoted(examples.name)} is? The model's {whole.title} is "
-                f"{whole.value:.2f} with it and {rest.value:.2f} without. If it is not, leave it out with "
+                f"{score(whole.value)} with it and {score(rest.value)} without. If it is not, "
+                "leave it out with "
                 f"{option('--ignore', column)}."
             )
             questions.append(Question(column, text, whole.value, rest.value))
@@ -75,12 +76,12 @@ def _shuffled_falls(
     unseen = examples.matrix.take(held.rows[places])
     sample = held.take(places)
 
-    def score(column: str | None) -> float:
+    def scored(column: str | None) -> float:
         values = unseen.values.copy()
         if column is not None:
             generator.shuffle(values[unseen.positions[column]])
         predicted, ranking = first_fold(Matrix(unseen.columns, values))
         return values_of(replace(sample, predicted=predicted, ranking=ranking)).get(validation.metric, 0.0)
 
-    intact = score(None)
-    return {column: intact - score(column) for column in columns}
+    intact = scored(None)
+    return {column: intact - scored(column) for column in columns}

@@ -85,13 +85,14 @@ def course(trend: Trend) -> Course:
 
 
 class Branch(NamedTuple):
-    """A line of a tree. A leaf has its `figure` and the `track` that shows it."""
+    """A line of a tree. A leaf has its `figure`, the `track` that shows it, and perhaps a class's `label`."""
 
     depth: int
     test: Any
     rows: int
     figure: str = ""
     track: Track | None = None
+    label: str = ""
 
 
 class ModelFigures(NamedTuple):
@@ -135,7 +136,7 @@ def _branches(tree: Any) -> list[Branch]:
         figure = percent(value) if hasattr(tree, "classes_") else rounded(value)
         several = hasattr(tree, "classes_") and positive is None
         track = Track.of(scale, value, 0 if several else float(values[0]), value, value)
-        return plain._replace(figure=f"{figure} {line.decision.outcome}" if several else figure, track=track)
+        return plain._replace(figure=figure, track=track, label=line.decision.outcome * several)
 
     return [branch(line) for line in lines[1:]]
 

@@ -13,7 +13,7 @@ from assay.conditions.ruleset import RuleSet
 from assay.predict.bayes import NaiveBayes
 from assay.predict.bayes.likelihoods import Moments
 from assay.report.palette import LOWERS, RAISES
-from assay.report.plots import Charts
+from assay.report.plots import Charts, charts_of
 
 _BARS, _PANELS, _LEVELS, _CLASSES, _POINTS = 25, 12, 8, 10, 120
 
@@ -21,6 +21,11 @@ _BARS, _PANELS, _LEVELS, _CLASSES, _POINTS = 25, 12, 8, 10, 120
 def rule_charts(model: Any) -> Charts:
     """The chart of a list of rules."""
     return {"coverage": lambda: _coverage(model.rules_)}
+
+
+def either_tree_charts(model: Any) -> Charts:
+    """The picture of the tree that the target called for."""
+    return charts_of(model.estimator_)
 
 
 def wrapped_charts(model: Any) -> Charts:

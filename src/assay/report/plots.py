@@ -24,7 +24,16 @@ _DRAWERS = {
     "Confusion": "evaluation_charts:confusion_chart",
     "Curves": "evaluation_charts:curve_charts",
     "FittingCurve": "evaluation_charts:fitting_chart",
+    "TreeModel": "tree_chart:tree_chart",
+    "EitherTree": "model_charts:either_tree_charts",
+    "Readable": "model_charts:rule_charts",
+    "NaiveBayes": "model_charts:bayes_charts",
+    "Wrapped": "model_charts:wrapped_charts",
+    "Reducer": "feature_charts:reducer_charts",
+    "Selector": "feature_charts:selection_chart",
+    "FeatureScores": "feature_charts:scores_chart",
     "Supervised": None,
+    "TableTransformer": None,
     "TableEstimator": "proximity:model_charts",
 }
 

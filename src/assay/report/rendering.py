@@ -34,7 +34,7 @@ def images(charts: Mapping[str, Callable[[], Any]]) -> dict[str, str]:
 
 def _with_options(text: str) -> Markup:
     """Escaped text in which a line cannot break inside an option such as --keep."""
-    return Markup(re.sub(r"(?<= )--[a-z-]+", r'<span class="flag">\g<0></span>', escape(text)))
+    return Markup(re.sub(r"(?<= )--[a-z-]+", r'<span class="flag">\g<0></span>', str(escape(text))))
 
 
 @cache
@@ -55,6 +55,7 @@ def _environment() -> jinja2.Environment:
         "rounded": words.rounded,
         "grouped": "{:,}".format,
         "figure": words.figure,
+        "score": words.score,
         "spell": spell,
         "short": words.short,
     }

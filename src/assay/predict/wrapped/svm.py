@@ -13,7 +13,7 @@ from sklearn.metrics import pairwise_kernels
 from sklearn.utils.validation import check_is_fitted
 
 from assay._estimator.dense import Dense
-from assay._estimator.labels import _known, row_weights
+from assay._estimator.labels import known_values, row_weights
 from assay._estimator.supervised import Training
 from assay._estimator.tasks import classifies
 from assay._runtime.arrays import Floats, Ints
@@ -76,7 +76,7 @@ class SVM(Wrapped):
         if not callable(self.kernel):
             check_choice("kernel", self.kernel, _KERNELS)
         training = self._learn_target(X, y, sample_weight)
-        known = _known(y)[1]
+        known = known_values(y)[1]
         positions = np.flatnonzero(known & (row_weights(sample_weight, len(known)) > 0))
         if len(positions) > (most := self._most_rows(training)):
             kept = self._sample(training.target, most)
