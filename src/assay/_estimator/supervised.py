@@ -1,5 +1,6 @@
 """The bases of the models that learn a target."""
 
+from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,14 @@ class Supervised(TableEstimator):
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         return tags
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        """In a notebook, a fitted model shows what it prints."""
+        if not hasattr(self, "columns_"):
+            return dict(super()._repr_mimebundle_(**options))
+        text = str(self)
+        page = f'<pre style="max-height: 40em; overflow: auto; white-space: pre">{escape(text)}</pre>'
+        return {"text/plain": text, "text/html": page}
 
     def _learn_classes(self, X: Any, y: Any, sample_weight: Any = None) -> Training:
         matrix = self._learn(X)

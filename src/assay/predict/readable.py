@@ -1,6 +1,5 @@
 """What trees and rule lists share: a `RuleSet` that is exactly the model."""
 
-from html import escape
 from typing import Any
 
 import polars as pl
@@ -18,14 +17,6 @@ class Readable(Supervised):
 
     def __str__(self) -> str:
         return repr(self.rules_) if hasattr(self, "columns_") else repr(self)
-
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
-        """In a notebook, a fitted model shows what it prints."""
-        if not hasattr(self, "columns_"):
-            return dict(super()._repr_mimebundle_(**options))
-        text = str(self)
-        page = f'<pre style="max-height: 40em; overflow: auto; white-space: pre">{escape(text)}</pre>'
-        return {"text/plain": text, "text/html": page}
 
     def reasons(self, X: Any) -> pl.Series:
         """For each row, the rule that decides it, in words."""
