@@ -15,7 +15,7 @@ from assay._runtime.blocks import run_blocks, spans
 from assay._runtime.kernel import kernel
 from assay._runtime.memory import require_memory
 from assay._runtime.ordering import least
-from assay._runtime.steps import widened
+from assay._runtime.steps import kernel_step, widened
 from assay.cluster.dendrogram import Merges
 from assay.distance.formula import SUM, Formula, measure_row, swap_points
 from assay.distance.space import Space
@@ -142,7 +142,7 @@ def _join(linkage: int, clusters: _Clusters, kept: int, gone: int, live: int) ->
     sizes[kept] = one + other
 
 
-@kernel
+@kernel_step
 def _lance_williams(
     linkage: int, near: float, far: float, between: float, one: float, other: float, size: float
 ) -> float:
@@ -153,7 +153,7 @@ def _lance_williams(
     return abs((one + size) * near + (other + size) * far - size * between) / (one + other + size)
 
 
-@kernel
+@kernel_step
 def _idlest(clusters: _Clusters, turn: int) -> int:
     """The place of a stored row whose cluster is off the chain, or else lowest on it. They take turns."""
     stored, links, owners, best = clusters.counts[_STORED], clusters.links, clusters.owners, turn
@@ -162,14 +162,14 @@ def _idlest(clusters: _Clusters, turn: int) -> int:
     return int(best % stored)
 
 
-@kernel
+@kernel_step
 def _release(clusters: _Clusters, place: int) -> None:
     order, owners, last = clusters.order, clusters.owners, clusters.counts[_STORED] - 1
     clusters.rows[owners[place]], clusters.counts[_STORED] = -1, last
     order[place], order[last], owners[place] = order[last], order[place], owners[last]
 
 
-@kernel
+@kernel_step
 def _vacate(clusters: _Clusters, gone: int, last: int) -> None:
     """Free the row of a merged cluster, and move the last cluster into its slot."""
     order, owners, place = clusters.order, clusters.owners, 0

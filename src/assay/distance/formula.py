@@ -24,8 +24,8 @@ class Formula(NamedTuple):
     """`terms` and `scales` say what each column adds; a term with a missing value adds nothing.
 
     The ending `MEAN` divides by the `weights` of the columns that could be compared, and gives `blank`
-    if none could. `LOOKUP` takes a column for positions in `table`. `SURPLUS` counts the items that only
-    one of two sets can have, under `MEAN`. `FILLED_ROOT` first scales the sum up for the query's gaps.
+    if none could. `LOOKUP` takes a column for positions in `table`. Under `MEAN`, a last column of `SURPLUS`
+    counts items that only one of two sets can have. `FILLED_ROOT` scales the sum up for the query's gaps.
     """
 
     terms: Ints
@@ -139,14 +139,15 @@ def _average(
     for column in range(len(points)):
         value = queries[column, query]
         weight = 0.0 if math.isnan(value) else how.weights[column]
-        for at in range(count if how.terms[column] == SURPLUS else 0):
-            items = points[column, start + at] + value
-            out[0, at], out[1, at] = out[0, at] + items, out[1, at] + items
         # Two absences of an asymmetric trait are no comparison. NaN equals nothing, so it skips none.
         skipped = 0.0 if how.terms[column] == ASYMMETRIC and value == 0 else math.nan
         for at in range(count):
             other = points[column, first + np.uint64(at)]
             out[1, at] += weight if (other == other) & (other != skipped) else 0.0
+    last = len(points) - 1
+    for at in range(count if how.terms[last] == SURPLUS else 0):
+        items = points[last, start + at] + queries[last, query]
+        out[0, at], out[1, at] = out[0, at] + items, out[1, at] + items
     for at in range(count):
         out[0, at] = out[0, at] / out[1, at] if out[1, at] > 0 else how.blank
 

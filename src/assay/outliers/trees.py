@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from assay._runtime.arrays import Bytes, Floats, Ints, Mask
 from assay._runtime.kernel import kernel
-from assay._runtime.steps import kernel_loop
+from assay._runtime.steps import kernel_loop, kernel_step
 
 Codes = NDArray[np.uint16]
 STAY, LEFT, RIGHT = range(3)
@@ -200,7 +200,7 @@ def _best_split(
     return chosen
 
 
-@kernel_loop
+@kernel_step
 def _cut(tally: Floats, width: int, rows: float, total: float, leaf: int, sides: Bytes) -> float:
     """The gain of the best cut between ordered bins, which is put midway across any empty ones."""
     best, first, last, size, part = 0.0, 0, 0, 0.0, 0.0
@@ -216,7 +216,7 @@ def _cut(tally: Floats, width: int, rows: float, total: float, leaf: int, sides:
     return best
 
 
-@kernel_loop
+@kernel_step
 def _group(
     tally: Floats, width: int, rows: float, total: float, leaf: int, variance: float, sides: Bytes
 ) -> float:
