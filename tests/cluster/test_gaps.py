@@ -93,3 +93,11 @@ def test_unrelated_columns_with_gaps_of_their_own_give_no_segments(rows, columns
     rng = np.random.default_rng(5)
     points = rng.normal(size=(rows, columns)) + 8 * (rng.random((rows, columns)) < 0.4)
     assert not segments(points, alpha=0.01).segments
+
+
+def test_the_order_of_rows_changes_nothing():
+    rng = np.random.default_rng(6)
+    table = PLANTED["mixed"](rng.integers(0, 2, (600, 1)), rng)
+    forward, backward = segments(table), segments(table.reverse())
+    assert forward.selection.p_value == backward.selection.p_value
+    assert forward.numbers.tolist() == backward.numbers[::-1].tolist()

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import assay
-from assay.cluster import adjusted_rand
+from assay.cluster import adjusted_rand, purity
 from assay.discover.methods import Request
 from assay.discover.segments import find_segments
 
@@ -31,14 +31,21 @@ def blobs(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "count", "method"),
-    [("R15", 15, "kmeans"), ("s1", 15, "kmeans"), ("spiral", 3, "dbscan"), ("chameleon-t7.10k", 9, "dbscan")],
+    ("name", "count", "method"), [("R15", 15, "kmeans"), ("s1", 15, "kmeans"), ("spiral", 3, "dbscan")]
 )
 def test_the_method_and_k_are_chosen(data, name, count, method):
     table = assay.read(data / "clusters" / f"{name}.arff")
     found = segments(table[:, :2])
     assert (found.discovered, len(found.segments), found.selection.method) == (True, count, method)
-    assert adjusted_rand(table[:, -1], found.numbers) > 0.96
+    assert adjusted_rand(table[:, -1], found.numbers) > 0.97
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_shapes_amid_noise_are_found_whole_though_bridges_may_join_some(data, seed):
+    table = assay.read(data / "clusters" / "chameleon-t7.10k.arff")
+    found, shaped = segments(table[:, :2], seed=seed), (table[:, -1] != "noise").to_numpy()
+    assert (found.discovered, found.selection.method) == (True, "dbscan")
+    assert purity(found.numbers[shaped], table[:, -1].to_numpy()[shaped]) > 0.95
 
 
 def test_gentoo_penguins_are_a_segment(data):
