@@ -14,6 +14,7 @@ SEPARATORS = (",", ";", "\t", "|", "%")
 NO_SEPARATOR = "\x1f"
 _NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "none": NO_SEPARATOR}
 _HEAD_BYTES = 32_768
+_FEWEST_LINES = 5
 _DECLARATION = re.compile(rb'"?sep=([^\n])"?[,;\t]*\n', re.IGNORECASE)
 _QUOTED_LINES = re.compile(rb'(?:(?:"(?:[^"]|"")*+")?\n)*+(?:"(?:[^"]|"")*+")?')
 
@@ -65,10 +66,33 @@ def _detect(head: bytes, options: list[str]) -> tuple[str, str, str]:
     if len(present) < 2 and not re.search(rb"[\"']", head):
         # There is nothing to choose between, and the detector takes a tenth of a second to load.
         return "".join(present), "", ""
+    if plain := _plain_table(head, present):
+        return plain
     import clevercsv
 
     found = clevercsv.Detector().detect(head.decode(errors="ignore"), delimiters=options)
     return (found.delimiter, found.quotechar, found.escapechar) if found else ("", "", "")
+
+
+def _plain_table(head: bytes, present: list[str]) -> tuple[str, str, str] | None:
+    """The dialect, if it is beyond doubt: one separator is in the first line, and as often in every line.
+
+    Double quotes may only enclose whole cells, and no cell may begin or end with a single quote.
+    """
+    first_line = head.partition(b"\n")[0]
+    found = [option for option in present if option.encode() in first_line]
+    if len(found) != 1 or found[0] not in ",;\t|" or b"\\" in head:
+        return None
+    separator = found[0].encode()
+    edge = b"[" + separator + rb"\n]"
+    bare, quoted = re.subn(rb'(?<=%b)"(?:[^"]|"")*+"(?=%b)' % (edge, edge), b"", b"\n" + head + b"\n")
+    if b'"' in bare or any(
+        mark in bare for side in (separator, b"\n") for mark in (side + b"'", b"'" + side)
+    ):
+        return None
+    counts = [line.count(separator) for line in bare.strip(b"\n").split(b"\n")]
+    regular = len(counts) >= _FEWEST_LINES and min(counts) == max(counts) > 1
+    return (found[0], '"' if quoted else "", "") if regular else None
 
 
 def _is_one_column(head: bytes, separator: str) -> bool:
