@@ -1,7 +1,6 @@
 """Duplicates: speed beside Splink and recordlinkage, pairwise F1 on the public sets, and growth."""
 
 import json
-import statistics
 import subprocess
 import sys
 from functools import partial
@@ -11,7 +10,7 @@ import polars as pl
 from assay.prepare.duplicates import find_duplicates
 from benchmarks.entities import entities, pairwise_f1
 from benchmarks.linkage import CASES, labels, truth
-from benchmarks.timing import ASSAY, DATA, ROOT, RUNS, WORK, Row, Timing, time_call, time_command
+from benchmarks.timing import ASSAY, DATA, ROOT, WORK, Row, Timing, time_call, time_command
 from benchmarks.unpacking import unpacked
 
 FOLDER = DATA / "duplicates"
@@ -33,15 +32,11 @@ def beside_peers(case):
     call = time_call(lambda: find_duplicates(path, ignore=case.key), runs=5)
     command = time_command(ASSAY, "dedupe", path, "--ignore", case.key, "--json", runs=5)
     for peer in ("recordlinkage", "Splink"):
-        runs = [
-            time_command(python, ROOT / "benchmarks" / "peers" / "linkage.py", peer, path, runs=1)
-            for _ in range(RUNS)
-        ]
-        answers = [json.loads(one.answer) for one in runs]
-        name = f"{peer}, F1 {pairwise_f1(answers[0]['groups'], true):.3f}"
-        inner = Timing(statistics.median(answer["seconds"] for answer in answers), None)
+        script = python, ROOT / "benchmarks" / "peers" / "linkage.py", peer, path
+        whole, answer = time_command(*script), json.loads(time_command(*script, "5", runs=1).answer)
+        name = f"{peer}, F1 {pairwise_f1(answer['groups'], true):.3f}"
+        inner = Timing(answer["seconds"], None)
         yield Row("`find_duplicates`", f"{case.name}, file to groups", call, name, inner, "3x")
-        whole = sorted(runs, key=lambda one: one.seconds)[RUNS // 2]
         yield Row("`assay dedupe`", f"{case.name}, whole command", command, name, whole, "3x")
 
 

@@ -1,10 +1,12 @@
 """Splink and recordlinkage on a FEBRL file, each configured by hand.
 
-Run as `python linkage.py PEER FILE`. Prints the seconds from file to groups, and each row's group.
+Run as `python linkage.py PEER FILE [RUNS]`. Prints the median seconds from file to groups, and each
+row's group.
 """
 
 import json
 import logging
+import statistics
 import sys
 import time
 
@@ -13,6 +15,8 @@ import pandas as pd
 TEXTS = ["given_name", "surname", "address_1", "address_2", "suburb"]
 CODES = ["date_of_birth", "soc_sec_id", "postcode"]
 BLOCKS = [["soc_sec_id"], ["date_of_birth"], ["given_name", "surname"], ["postcode"], ["address_1"]]
+# The quickest setting found in which recordlinkage reaches F1 0.999.
+FEWEST_BLOCKS, AGREEMENTS = ["soc_sec_id", "date_of_birth", "postcode"], 3
 
 
 def read(path):
@@ -26,14 +30,14 @@ def with_recordlinkage():
 
     def groups(path):
         people, index, compare = read(path), recordlinkage.Index(), recordlinkage.Compare()
-        for block in BLOCKS:
+        for block in FEWEST_BLOCKS:
             index.block(block)
         for name in TEXTS:
             compare.string(name, name, method="jarowinkler", threshold=0.85)
         for name in CODES:
             compare.exact(name, name)
         features = compare.compute(index.index(people), people)
-        links = features.index[features.sum(axis=1) >= 4].to_frame().to_numpy().T
+        links = features.index[features.sum(axis=1) >= AGREEMENTS].to_frame().to_numpy().T
         graph = coo_array(([1] * links.shape[1], tuple(links)), shape=(len(people),) * 2)
         return connected_components(graph, directed=False)[1].tolist()
 
@@ -69,6 +73,9 @@ def with_splink():
 
 if __name__ == "__main__":
     find_groups = {"recordlinkage": with_recordlinkage, "Splink": with_splink}[sys.argv[1]]()
-    started = time.perf_counter()
-    found = find_groups(sys.argv[2])
-    print(json.dumps({"seconds": time.perf_counter() - started, "groups": found}))
+    seconds = []
+    for _ in range(int(sys.argv[3]) if len(sys.argv) > 3 else 1):
+        started = time.perf_counter()
+        found = find_groups(sys.argv[2])
+        seconds.append(time.perf_counter() - started)
+    print(json.dumps({"seconds": statistics.median(seconds), "groups": found}))
