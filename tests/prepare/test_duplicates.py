@@ -15,8 +15,8 @@ from assay._runtime.errors import AssayError
 from assay.prepare.duplicates import find_duplicates, profile_duplicates
 from assay.prepare.duplicates.fields import Field
 from assay.prepare.duplicates.grouping import components
+from assay.prepare.duplicates.headings import Role
 from assay.prepare.duplicates.levels import Level, compare_rows
-from assay.prepare.duplicates.roles import Role
 from benchmarks.entities import entities, pair_counts, pairwise_f1
 from benchmarks.linkage import CASES, score
 
@@ -181,7 +181,9 @@ def test_two_tables_are_linked_whatever_their_columns_are_called():
 @pytest.mark.parametrize(
     ("role", "one", "other", "level"),
     [
-        (Role.NAME, "Müller, Hans", "hans MULLER", Level.CLOSE),
+        (Role.NAME, "Müller, Hans", "hans MULLER", Level.EQUAL),
+        (Role.NAME, "Dave Smmith", "David Smith", Level.CLOSE),
+        (Role.NAME, "Acme Power Bank Pro", "Acme Power Bank Pro Max", Level.OVERLAPPING),
         (Role.NAME, "Intl Business Mach.", "International Business Machines Corp", Level.CLOSE),
         (Role.NAME, "Hnano Schacht", "Hanno A. Schacht", Level.CLOSE),
         (Role.NAME, "Spago", "Spago Beverly Hills", Level.EXTENDED),

@@ -88,3 +88,13 @@ def test_bad_usage_gets_one_message_and_writes_nothing(cli, file, tmp_path, word
     assert done.status == 2
     assert message in done.err.splitlines()[-1]
     assert [path.name for path in tmp_path.iterdir()] == ["table.csv"]
+
+
+def test_two_files_show_joined_names_and_the_files_of_rows_kept_apart(cli, file):
+    ours = file(
+        "first_name,last_name,email,phone\nAda,Reyes,ada@x.org,555 0101\nOmar,Aziz,oa@y.org,555 0177\n"
+    )
+    leads = file("name,email,phone\nAda Reyse,ada@x.org,555 0101\nLina Aziz,oa@y.org,555 0177\n", "leads.csv")
+    printed = cli("dedupe", ours, leads).out
+    assert "Ada Reyes" in printed
+    assert "table.csv 2 and leads.csv 2" in printed

@@ -15,7 +15,7 @@ from assay.cli.terminal import heading, note, notes, say, table
 if TYPE_CHECKING:
     import polars as pl
 
-    from assay.prepare.duplicates.result import Duplicates, Group
+    from assay.prepare.duplicates.result import Duplicates
 
 _GROUPS_SHOWN, _ROWS_SHOWN, _COLUMNS_SHOWN = 5, 4, 7
 
@@ -92,7 +92,7 @@ def _merged(result: "Duplicates", cells: "pl.DataFrame", rule: str, date: str | 
     from assay.prepare.duplicates.merging import recency_column
 
     if rule == "recent":
-        name = recency_column(result.tables[0], date)
+        name = recency_column(result.tables, date)
         note(
             f"the most recent row is the {f'latest by {quoted(name)}' if name else 'last'}; "
             "--date chooses a column."
@@ -123,7 +123,11 @@ def _summarise(result: "Duplicates") -> None:
         say(f"Compared {listed((field['column'] for field in result.fields), most=12)}.")
     if apart := result.kept_apart(3):
         heading("Alike, but kept apart")
-        table(("rows", "evidence"), [(listed(pair["rows"]), pair["evidence"]) for pair in apart])
+        table(("rows", "evidence"), [(_pair(result, *pair["rows"]), pair["evidence"]) for pair in apart])
+
+
+def _pair(result: "Duplicates", one: int, other: int) -> str:
+    return listed(_places(result, [one], [other]) if len(result.tables) > 1 else [one, other])
 
 
 def _advise(result: "Duplicates") -> None:
@@ -157,8 +161,8 @@ def _show_groups(result: "Duplicates") -> None:
 
     every = len(result.groups) <= _GROUPS_SHOWN
     heading("The groups" if every else f"The {_GROUPS_SHOWN} least certain groups; --json and -o give all")
-    cells = result.stack()
-    names = [field["column"] for field in result.fields if field["column"] in cells][:_COLUMNS_SHOWN]
+    cells = result.compared
+    names = [field["column"] for field in result.fields][:_COLUMNS_SHOWN]
     for group in sorted(result.groups, key=lambda group: group.probability)[:_GROUPS_SHOWN]:
         say()
         say(
@@ -166,12 +170,12 @@ def _show_groups(result: "Duplicates") -> None:
             f"probability {min(group.probability, 0.999):.3f}. {group.evidence}"
         )
         shown = cells[(result.labels == group.group).nonzero()[0][:_ROWS_SHOWN], names]
-        rows = zip(_places(result, group), *map(as_text, shown), strict=False)
+        rows = zip(_places(result, group.rows, group.other_rows), *map(as_text, shown), strict=False)
         table(("row", *names), [(place, *(short(cell or "", 28) for cell in row)) for place, *row in rows])
 
 
-def _places(result: "Duplicates", group: "Group") -> list[str]:
+def _places(result: "Duplicates", ours: list[int], theirs: list[int]) -> list[str]:
     if len(result.tables) == 1:
-        return list(map(str, group.rows))
-    files = zip(result.sources, (group.rows, group.other_rows), strict=True)
+        return list(map(str, ours))
+    files = zip(result.sources, (ours, theirs), strict=True)
     return [f"{source} {row}" for source, rows in files for row in rows]

@@ -9,7 +9,8 @@ import polars as pl
 
 from assay.data.parsing import as_text
 from assay.prepare.duplicates.fields import standardise
-from assay.prepare.duplicates.roles import Census, Role, assign_roles
+from assay.prepare.duplicates.headings import Role
+from assay.prepare.duplicates.roles import Census, assign_roles
 
 
 def paired_columns(first: Sequence[Census], second: Sequence[Census]) -> list[tuple[Census, Census]]:

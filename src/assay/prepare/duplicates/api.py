@@ -11,14 +11,19 @@ from assay.io.options import ReadOptions
 from assay.io.reader import load_table
 from assay.prepare.duplicates.alignment import paired_columns, stacked
 from assay.prepare.duplicates.conflicts import MOST_FIELDS
+from assay.prepare.duplicates.copies import find_copies
 from assay.prepare.duplicates.fields import Field
-from assay.prepare.duplicates.matching import match
-from assay.prepare.duplicates.obstacles import history, obstacle
+from assay.prepare.duplicates.headings import Role
+from assay.prepare.duplicates.matching import match, match_copies
+from assay.prepare.duplicates.obstacles import ANONYMOUS, history, obstacle
 from assay.prepare.duplicates.result import Duplicates
-from assay.prepare.duplicates.roles import Census, Role, assign_roles
+from assay.prepare.duplicates.roles import Census, assign_roles
 
 if TYPE_CHECKING:
     from assay.quality.profile import Profile
+
+# At most about three seconds of one core. Names cost the most, so a narrow table is little quicker.
+_MOST_CELLS, _FEWEST_COLUMNS = 1_500_000, 15
 
 
 def find_duplicates(
@@ -48,14 +53,23 @@ def find_duplicates(
 
 
 def profile_duplicates(profile: "Profile", ignore: str | Iterable[str] = ()) -> Duplicates:
-    """The duplicates of a profiled table. If no column identifies an entity, time is constant in the rows."""
+    """The duplicates of a profiled table, as one step among many. A table that would take long is refused."""
     ignored = _ignored([profile.table], ignore)
     columns = [
         Census(summary.column, cells, summary.distinct, summary.distinct + summary.missing == len(cells))
         for summary, cells in zip(profile.columns, profile.table.frame, strict=True)
         if cells.name not in ignored
     ]
-    return _search([profile.table], columns, profile.n_jobs)
+    most = _MOST_CELLS // min(max(len(columns), _FEWEST_COLUMNS), MOST_FIELDS)
+    if profile.rows <= most:
+        return _search([profile.table], columns, profile.n_jobs)
+    reason = obstacle(columns, assign_roles(columns))
+    if reason and not (reason == ANONYMOUS and len(profile.copied_rows)):
+        return Duplicates((profile.table,), {}, reason=reason)
+    raise AssayError(
+        f"the search for duplicates takes up to {most:,} rows of this width here, and the table has "
+        f"{profile.rows:,}. Run assay dedupe, which has no limit."
+    )
 
 
 def _ignored(tables: Sequence[Table], ignore: str | Iterable[str]) -> set[str]:
@@ -85,14 +99,21 @@ def _search(
 ) -> Duplicates:
     roles = assign_roles(columns)
     if reason := obstacle(columns, roles):
+        if reason == ANONYMOUS and not partners and (copies := find_copies(tables[0], columns, n_jobs)):
+            plain = {one.column.name: Role.OTHER for one in copies.columns if one.distinct}
+            fields = _fields(copies.columns, plain | roles, n_jobs)
+            return Duplicates(tuple(tables), {}, match_copies(fields, copies.roots, copies.odds))
         return Duplicates(tuple(tables), partners or {}, reason=reason)
-    usable = [one for one in columns if one.column.name in roles]
-    ranked = sorted(usable, key=lambda one: (roles[one.column.name] == Role.OTHER, -one.distinct))
-    chosen = {one.column.name for one in ranked[:MOST_FIELDS]}
-    cells = [one.cells for one in usable if one.column.name in chosen]
-    fields = run_blocks(lambda one: Field.of(one, roles[one.name]), cells, n_jobs=n_jobs)
     split = tables[0].frame.height if partners else 0
-    matching = match(fields, split, n_jobs)
+    matching = match(_fields(columns, roles, n_jobs), split, n_jobs)
     if not split and (reason := history(matching)):
         return Duplicates(tuple(tables), {}, reason=reason)
     return Duplicates(tuple(tables), partners or {}, matching)
+
+
+def _fields(columns: Sequence[Census], roles: dict[str, Role], n_jobs: int | None) -> list[Field]:
+    """The fields of the columns that have a role; of the most telling, if there are too many."""
+    usable = [one for one in columns if one.column.name in roles]
+    ranked = sorted(usable, key=lambda one: (roles[one.column.name] == Role.OTHER, -one.distinct))
+    cells = [one.cells for one in usable if one in ranked[:MOST_FIELDS]]
+    return run_blocks(lambda one: Field.of(one, roles[one.name]), cells, n_jobs=n_jobs)

@@ -9,10 +9,11 @@ import polars as pl
 from assay._runtime.arrays import Floats, Int32s, Ints, Words
 from assay._runtime.blocks import run_blocks
 from assay.prepare.duplicates.fields import Field, distinct_ranks
-from assay.prepare.duplicates.roles import NAMES
+from assay.prepare.duplicates.headings import KEYS, NAMES, Role
 
 _ALL_PAIRS = 100
 _MOST_FIELDS = 8
+_FEW_HOLDERS = 6
 _BITS = 512
 _LETTERS = 96
 _BLOCK = 16_384
@@ -64,14 +65,15 @@ def sort_keys(fields: Sequence[Field]) -> Iterator[list[Int32s]]:
 
 
 def sorted_rows(keys: Sequence[Int32s]) -> Ints:
-    """The rows that have the first key, in the order of all the keys."""
-    combined = np.zeros(len(keys[0]), np.int64)
-    room = 2**63
+    """The rows that have the first key, in the order of the keys, as far as 63 bits hold them and the row."""
+    rows = len(keys[0])
+    packed, room = np.zeros(rows, np.int64), 63 - rows.bit_length()
     for key in keys:
-        if (room := room // (size := int(key.max()) + 1)) > 0:
-            combined = combined * size + key
-    order = pl.Series(combined).to_frame("key").with_row_index().sort("key", "index")["index"].to_numpy()
-    return order[np.count_nonzero(keys[0] == 0) :].astype(np.int64)
+        width = int(key.max()).bit_length()
+        kept = min(width, room)
+        packed, room = packed << kept | key >> (width - kept), room - kept
+    order = np.sort(packed << rows.bit_length() | np.arange(rows)) & (1 << rows.bit_length()) - 1
+    return np.asarray(order[keys[0][order] > 0])
 
 
 def _respellings(values: pl.Series) -> Iterator[pl.Series]:
@@ -88,14 +90,22 @@ def _sorting_fields(fields: Sequence[Field]) -> list[Field]:
     return sorted(usable, key=lambda field: (field.role not in NAMES, field.collision))[:_MOST_FIELDS]
 
 
+def _counting_place_once(fields: Sequence[Field]) -> list[Field]:
+    """The fields with one region at most. Town and postcode together would pass any two neighbours."""
+    regions = sorted((one for one in fields if one.role == Role.REGION), key=lambda one: one.collision)
+    return [field for field in fields if field not in regions[1:]]
+
+
 class _Screen:
     """A cheap test that most neighbours fail: they must share rare values, or much of their spelling."""
 
     def __init__(self, fields: Sequence[Field], n_jobs: int | None) -> None:
         rows = len(fields[0].codes)
+        fields = _counting_place_once(fields)
         self.codes = np.stack([field.codes for field in fields], axis=1)
-        rarities = [np.where(field.codes > 0, -np.log2(field.chances)[field.codes], 0) for field in fields]
-        self.rarities = np.stack(rarities, axis=1, dtype=np.float32)
+        # Neighbours share about log2(rows) bits merely by having been sorted.
+        self.least_rarity = math.log2(rows) + 5
+        self.rarities = np.stack([self._rarities(field)[field.codes] for field in fields], axis=1)
         self.sketches = np.zeros((rows, _BITS // 64), np.uint64)
 
         def sketch(start: int) -> None:
@@ -106,8 +116,14 @@ class _Screen:
         left, right = (self.sketches[side].T for side in random_pairs(rows, 2000))
         usual = _overlap(left, right, _sizes(left), _sizes(right))
         self.least_overlap = float(np.clip(np.quantile(usual, 0.95) + 0.15, 0.4, 0.7))
-        # Neighbours share about log2(rows) bits merely by having been sorted.
-        self.least_rarity = math.log2(rows) + 5
+
+    def _rarities(self, field: Field) -> Floats:
+        """The bits that sharing each value is worth. A key or telephone that few have is enough alone."""
+        bits = -np.log2(field.chances).astype(np.float32)
+        if field.role in (*KEYS, Role.PHONE):
+            bits[field.counts <= _FEW_HOLDERS] = self.least_rarity + 1
+        bits[0] = 0
+        return np.asarray(bits)
 
     def neighbours(self, rows: Ints, window: int) -> Iterator[Ints]:
         """The pairs of these sorted rows that lie within a window and pass, as two rows of an array."""

@@ -16,8 +16,9 @@ import numpy as np
 
 from assay._runtime.arrays import Bytes, Ints, Mask
 from assay.prepare.duplicates.fields import Field
+from assay.prepare.duplicates.headings import NAMES, Role
 from assay.prepare.duplicates.levels import UNLIKE, Level
-from assay.prepare.duplicates.roles import KEYS, NAMES, Role
+from assay.prepare.duplicates.slips import first_words
 
 _FIXED = (*NAMES, Role.BIRTH, Role.CODE, Role.AGE, Role.TRAIT)
 _CONTACT = (Role.EMAIL, Role.PHONE, Role.ADDRESS)
@@ -36,7 +37,8 @@ class Conflicts(NamedTuple):
     """For each pair, the set of differences that need explaining, and what speaks for or against it.
 
     A pair is `keyed` if it shares a key, `vouched` for by that or by a birth date, and `certain` if by
-    both. `namesakes` differ in something, and have nothing telling in common but a name.
+    both. `namesakes` differ in something, and have nothing telling in common but a name. `settled`
+    pairs share a telephone or address, and `moved` ones differ in nothing but such ways to reach them.
     """
 
     doubts: Ints
@@ -44,19 +46,25 @@ class Conflicts(NamedTuple):
     vouched: Mask
     certain: Mask
     namesakes: Mask
+    settled: Mask
+    moved: Mask
 
     @classmethod
-    def of(cls, fields: Sequence[Field], left: Ints, levels: Bytes) -> "Conflicts":
-        """The conflicts of pairs that compare as `levels`. `left` has one row of each pair."""
-        pairs = _Compared(fields, left, levels)
-        keyed, born = pairs.share(KEYS), pairs.share([Role.BIRTH])
-        # Twins share a birth date, and perhaps a parent's email, so neither excuses a different given name.
+    def of(cls, fields: Sequence[Field], left: Ints, right: Ints, levels: Bytes) -> "Conflicts":
+        """The conflicts of pairs of rows that compare as `levels`."""
+        pairs = _Compared(fields, left, right, levels)
+        # Couples share an email, and twins a birth date too, so neither excuses a different given name.
+        keyed = pairs.share([Role.CODE, Role.ID]) | (
+            pairs.share([Role.EMAIL]) & ~pairs.differ_in_given_name()
+        )
+        born = pairs.share([Role.BIRTH])
         dated = born & ~pairs.show([Role.NAME, Role.GIVEN], UNLIKE)
         certain = (dated & keyed) | (born & pairs.share([Role.CODE]))
         unlike = pairs.show(_CONTACT, UNLIKE) | (pairs.show([Role.OTHER], UNLIKE) & pairs.have_common_name())
         namesakes = pairs.agree_only_in(NAMES) & unlike
         doubts = pairs.fields_at(_FIXED, UNLIKE) | _changes(pairs, keyed, born)
-        return cls(doubts, keyed, keyed | dated, certain, namesakes)
+        settled, moved = pairs.share([Role.PHONE, Role.ADDRESS]), doubts & ~_bits(fields, _CONTACT) == 0
+        return cls(doubts, keyed, keyed | dated, certain, namesakes, settled, moved)
 
     def innocent(self, fields: Sequence[Field]) -> Mask:
         """Which pairs are vouched for, or differ in nothing that stays fixed."""
@@ -99,6 +107,7 @@ class _Compared(NamedTuple):
 
     fields: Sequence[Field]
     left: Ints
+    right: Ints
     levels: Bytes
 
     def fields_at(self, roles: Sequence[Role], wanted: Sequence[Level]) -> Ints:
@@ -120,6 +129,16 @@ class _Compared(NamedTuple):
             if field.role in roles:
                 most = _MOST_HOLDERS + (len(field.codes) / 1000 if field.role == Role.BIRTH else 0)
                 found |= (level == Level.EQUAL) & (field.counts[field.codes[self.left]] <= most)
+        return found
+
+    def differ_in_given_name(self) -> Mask:
+        """Whether the given names are unlike, or else the whole names are, from their first word."""
+        found = self.show([Role.GIVEN], UNLIKE)
+        for field, level in zip(self.fields, self.levels, strict=True):
+            if field.role == Role.NAME:
+                unlike = np.flatnonzero(np.isin(level, UNLIKE))
+                one, other = (first_words(field.cells(side[unlike])) for side in (self.left, self.right))
+                found[unlike] |= (one != other).to_numpy()
         return found
 
     def have_common_name(self) -> Mask:

@@ -8,7 +8,8 @@ import polars as pl
 from assay._runtime.arrays import Floats, Int32s, Ints
 from assay._runtime.lazy import lazy
 from assay.data.parsing import as_text
-from assay.prepare.duplicates.roles import KEYS, NAMES, Role
+from assay.prepare.duplicates.headings import KEYS, NAMES, Role
+from assay.prepare.duplicates.slips import lengths
 from assay.prepare.duplicates.vocabulary import BLANKS, FILLER
 
 _LONGEST = 300
@@ -23,7 +24,7 @@ _UNSPACED = (Role.BIRTH, Role.CODE, Role.ID, Role.PHONE, Role.DATE)
 class Field:
     """`values` is sorted and starts with the blank, so a row's code is its rank, and 0 is missing."""
 
-    name: str
+    written: pl.Series
     role: Role
     values: pl.Series
     codes: Int32s
@@ -34,17 +35,22 @@ class Field:
     def of(cls, cells: pl.Series, role: Role) -> "Field":
         """The field of a column, in O(n log n)."""
         numeric = cells.dtype.is_numeric() and role not in _UNSPACED
-        written = cells.unique()
-        repeating = len(written) * 2 < len(cells)
-        texts = as_text(written if repeating else cells)
+        distinct = cells.unique()
+        repeating = len(distinct) * 2 < len(cells)
+        texts = as_text(distinct if repeating else cells)
         values, codes = distinct_ranks(texts if numeric else standardise(texts, role))
         if repeating:
-            places = pl.DataFrame({"cell": written, "code": codes})
+            places = pl.DataFrame({"cell": distinct, "code": codes})
             found = cells.to_frame("cell").join(
                 places, "cell", "left", nulls_equal=True, maintain_order="left"
             )
             codes = found["code"].to_numpy()
-        return cls(cells.name, role, values, codes, numeric, np.bincount(codes, minlength=len(values)))
+        return cls(cells, role, values, codes, numeric, np.bincount(codes, minlength=len(values)))
+
+    @property
+    def name(self) -> str:
+        """The column's name."""
+        return self.written.name
 
     def counted_by(self, groups: Ints) -> "Field":
         """This field with each value counted once for a group, however many of its rows have it."""
@@ -53,7 +59,12 @@ class Field:
 
     def cells(self, rows: Ints) -> pl.Series:
         """The values of some rows."""
-        return self.values.gather(self.codes[rows])
+        return self.values[self.codes[rows]]
+
+    @lazy
+    def lengths(self) -> Ints:
+        """The characters in each value."""
+        return lengths(self.values)
 
     @lazy
     def phrases(self) -> bool:
@@ -86,7 +97,7 @@ class Field:
         """The number of rows that hold each of some words."""
         known, rows = self._word_counts
         places = known.search_sorted(words).clip(0, len(known) - 1)
-        return np.where((known.gather(places) == words).to_numpy(), rows.gather(places).to_numpy(), 0)
+        return np.where((known[places] == words).to_numpy(), rows[places].to_numpy(), 0)
 
     @lazy
     def _words(self) -> pl.DataFrame:
@@ -124,7 +135,7 @@ def distinct_ranks(texts: pl.Series) -> tuple[pl.Series, Int32s]:
     ranks = padded.rank("dense").to_numpy().astype(np.int32) - 1
     holders = np.empty(ranks.max() + 1, np.int64)
     holders[ranks] = np.arange(len(ranks))
-    return padded.gather(holders), ranks[1:]
+    return padded[holders], ranks[1:]
 
 
 def standardise(cells: pl.Series, role: Role) -> pl.Series:
@@ -132,6 +143,9 @@ def standardise(cells: pl.Series, role: Role) -> pl.Series:
     text = pl.col("cell").str.slice(0, _LONGEST).str.to_lowercase()
     if cells.str.contains(r"[^\x00-\x7f]").any():
         text = text.str.normalize("NFKD").str.replace_all(r"[\u0300-\u036f’]", "").str.replace_all("ß", "ss")
+    if role == Role.NAME and cells.str.contains(",", literal=True).any():
+        # "Ellery, Mary" is turned round, so that a given name always comes first.
+        text = text.str.replace(r"^([^\s,]+),([^,]+)$", "$2 $1")
     if role == Role.EMAIL:
         text = text.str.replace_all(r"\s|\+[^@]*", "").str.extract(r"(.+@.+)")
     elif role == Role.PHONE:

@@ -1,7 +1,8 @@
 """From judged pairs to groups, without chaining different entities through a row that suits both."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,8 @@ class Pairs(NamedTuple):
     matched: Mask
     forbidden: Mask
     vouched: Mask
+    settled: Mask
+    moved: Mask
 
     def take(self, chosen: Ints | Mask) -> "Pairs":
         """Some of the pairs."""
@@ -28,7 +31,8 @@ class Pairs(NamedTuple):
 
     def joined(self, other: "Pairs") -> "Pairs":
         """These pairs, then the others."""
-        return Pairs(*(np.concatenate(parts, axis=-1) for parts in zip(self, other, strict=True)))
+        both: Iterable[tuple[Any, Any]] = zip(self, other, strict=True)
+        return Pairs._make(np.concatenate(parts, axis=-1) for parts in both)
 
 
 def components(rows: int, left: Ints, right: Ints) -> Ints:
@@ -93,8 +97,19 @@ def _agglomerate(pairs: Pairs, rows: int) -> list[int]:
 
 
 def _votes(pairs: Pairs) -> Floats:
-    """A key or a conflict is worth four plain matches. A pair that merely lacks evidence is a mild no."""
-    return np.select([pairs.matched & pairs.vouched, pairs.matched, pairs.forbidden], [4, 1, -4], -0.75)
+    """A key or a conflict is worth four plain matches. A pair that merely lacks evidence is a mild no.
+
+    Rows from before and after a move conflict less: a row that shares a telephone with one and an
+    address with the other joins them, though a row with a name alone does not.
+    """
+    cases = [
+        (pairs.matched & pairs.vouched, 4),
+        (pairs.matched & pairs.settled, 2),
+        (pairs.matched, 1),
+        (pairs.forbidden & pairs.moved, -1.5),
+        (pairs.forbidden, -4),
+    ]
+    return np.select([case for case, _ in cases], [vote for _, vote in cases], -0.75)
 
 
 def _root(parents: list[int], row: int) -> int:

@@ -10,16 +10,17 @@ import polars as pl
 from assay._runtime.arrays import Bytes, Int32s, Ints, Mask
 from assay._runtime.blocks import run_blocks, spans
 from assay.prepare.duplicates.fields import Field
-from assay.prepare.duplicates.roles import NAMES, Role
+from assay.prepare.duplicates.headings import NAMES, Role
 from assay.prepare.duplicates.slips import (
     edits,
+    family,
     lengths,
     look_alike,
     unshared_words,
     unspaced,
     without_extra_initials,
 )
-from assay.prepare.duplicates.vocabulary import FAMILY_OF, JUNIOR, MARKS
+from assay.prepare.duplicates.vocabulary import EDITIONS, JUNIOR, MARKS
 
 _STEPS_PER_PAIR = 500
 
@@ -70,8 +71,13 @@ def compare_values(field: Field, left: Int32s, right: Int32s) -> Bytes:
 
 def _swapped(one: Field, other: Field, left: Ints, right: Ints) -> Mask:
     """Whether two neighbouring cells were entered in each other's place, with at most two typos."""
+    sizes = [field.lengths[field.codes[side]] for field in (one, other) for side in (left, right)]
+    allowed = np.minimum(2, sizes[0] // 3)
+    swapped = np.abs(sizes[0] - sizes[3]) + np.abs(sizes[1] - sizes[2]) <= allowed
+    left, right = left[swapped], right[swapped]
     crossed = edits(one.cells(left), other.cells(right)) + edits(one.cells(right), other.cells(left))
-    return np.asarray(crossed <= np.minimum(2, lengths(one.cells(left)) // 3))
+    swapped[swapped] = crossed <= allowed[swapped]
+    return np.asarray(swapped)
 
 
 def _compare_codes(field: Field, left: Ints, right: Ints) -> Bytes:
@@ -80,7 +86,7 @@ def _compare_codes(field: Field, left: Ints, right: Ints) -> Bytes:
 
 
 def _close_numbers(field: Field, left: Ints, right: Ints) -> Mask:
-    one, other = (field.values.gather(side).cast(pl.Float64).to_numpy() for side in (left, right))
+    one, other = (field.values[side].cast(pl.Float64).to_numpy() for side in (left, right))
     if field.role in (Role.REGION, Role.ADDRESS):
         return _close_codes(field, left, right)
     if field.role == Role.AGE:
@@ -90,16 +96,19 @@ def _close_numbers(field: Field, left: Ints, right: Ints) -> Mask:
 
 def _close_codes(field: Field, left: Ints, right: Ints) -> Mask:
     """One slip of the hand. Ids are handed out in sequence, so a near one is no evidence."""
-    one, other = field.values.gather(left), field.values.gather(right)
+    close = np.zeros(len(left), np.bool_)
     if field.role in (Role.ID, Role.DATE):
-        return np.zeros(len(left), np.bool_)
-    close = (edits(one, other) <= 1) & (lengths(one) > 2)
+        return close
+    near = np.flatnonzero(np.abs(field.lengths[left] - field.lengths[right]) <= 1)
+    one, other = field.values[left[near]], field.values[right[near]]
+    slip = (edits(one, other) <= 1) & (lengths(one) > 2)
     if field.role == Role.EMAIL:
-        close &= (one.str.replace_all(r"\D", "") == other.str.replace_all(r"\D", "")).to_numpy()
+        slip &= (one.str.replace_all(r"\D", "") == other.str.replace_all(r"\D", "")).to_numpy()
     if field.role == Role.BIRTH:
         day_first = one.str.slice(0, 4) + one.str.slice(6, 2) + one.str.slice(4, 2)
-        close = (close | (day_first == other).to_numpy()) & (lengths(one) > 4)
-    return np.asarray(close)
+        slip = (slip | (day_first == other).to_numpy()) & (lengths(one) > 4)
+    close[near] = slip
+    return close
 
 
 def _compare_words(field: Field, left: Ints, right: Ints) -> Bytes:
@@ -107,8 +116,8 @@ def _compare_words(field: Field, left: Ints, right: Ints) -> Bytes:
 
     Whole strings would mislead: "Anna Lindqvist-Berg" is nearer to her sister than to "A. Lindqvist-Berg".
     """
-    one, other = field.values.gather(left), field.values.gather(right)
-    letters = lengths(one) + lengths(other)
+    one, other = field.values[left], field.values[right]
+    letters = field.lengths[left] + field.lengths[right]
     respaced = (unspaced(one) == unspaced(other)).to_numpy()
     if field.phrases:
         one, other = unshared_words(one, other)
@@ -117,12 +126,15 @@ def _compare_words(field: Field, left: Ints, right: Ints) -> Bytes:
     shorter, longer = np.sort([lengths(one), lengths(other)], axis=0)
     levels = np.where(shorter + longer <= 0.7 * letters, Level.OVERLAPPING, Level.DIFFERENT).astype(np.uint8)
     alike = np.flatnonzero(look_alike(one, other))
-    levels[alike[~_tell_apart(field, one.gather(alike), other.gather(alike))]] = Level.CLOSE
+    levels[alike[~_tell_apart(field, one[alike], other[alike])]] = Level.CLOSE
     levels[shorter == 0] = np.where(longer[shorter == 0] <= 1, Level.CLOSE, Level.EXTENDED)
     if field.role in NAMES:
-        levels[(_family(one) == _family(other)).fill_null(False).to_numpy()] = Level.CLOSE
+        levels[(family(one) == family(other)).fill_null(False).to_numpy()] = Level.CLOSE
         junior = (one.str.contains(JUNIOR) != other.str.contains(JUNIOR)).to_numpy()
         levels[junior & (levels < Level.OVERLAPPING)] = Level.OVERLAPPING
+        extended = np.flatnonzero(levels == Level.EXTENDED)
+        edition = (one[extended] + other[extended]).str.contains(EDITIONS).to_numpy()
+        levels[extended[edition]] = Level.OVERLAPPING
     levels[respaced] = Level.CLOSE
     return levels
 
@@ -136,8 +148,4 @@ def _tell_apart(field: Field, one: pl.Series, other: pl.Series) -> Mask:
     counts = np.sort([field.rows_with(side) for side in (one, other)], axis=0)
     brief = np.all([(lengths(side) > 1) & (lengths(side) <= 8) for side in (one, other)], axis=0)
     established = brief & (counts[0] >= np.maximum(5, 0.1 * counts[1]))
-    return np.asarray(apart | established | (_family(one) != _family(other)).fill_null(False).to_numpy())
-
-
-def _family(words: pl.Series) -> pl.Series:
-    return words.replace_strict(FAMILY_OF, default=None, return_dtype=pl.Int32)
+    return np.asarray(apart | established | (family(one) != family(other)).fill_null(False).to_numpy())

@@ -13,8 +13,8 @@ from assay.prepare.duplicates.candidates import candidate_pairs, random_pairs
 from assay.prepare.duplicates.conflicts import Conflicts, Tolerance
 from assay.prepare.duplicates.fields import Field
 from assay.prepare.duplicates.grouping import Pairs
+from assay.prepare.duplicates.headings import NAMES, Role
 from assay.prepare.duplicates.levels import UNLIKE, compare_rows
-from assay.prepare.duplicates.roles import NAMES, Role
 from assay.prepare.duplicates.weights import Weights, chance_levels
 
 _RANDOM_PAIRS = 1500
@@ -51,10 +51,21 @@ def match(fields: Sequence[Field], split: int, n_jobs: int | None) -> Matching:
         matching, tolerance = _link(fields, u, candidates)
     left, right = grouping.unexamined_pairs(matching.roots, matching.pairs)
     within = Candidates(left, right, compare_rows(fields, left, right, n_jobs), split)
-    conflicts = Conflicts.of(fields, left, within.levels)
+    conflicts = Conflicts.of(fields, left, right, within.levels)
     weighed = _weigh(matching.weights, within, conflicts)
     pairs = matching.pairs.joined(_forbid(weighed, fields, conflicts, tolerance))
     return Matching(grouping.group_rows(matching.roots, pairs), pairs, matching.weights)
+
+
+def match_copies(fields: Sequence[Field], roots: Ints, odds: float) -> Matching:
+    """The matching in which each row is a copy of its root, at the same log `odds` for all."""
+    rows = len(roots)
+    right = np.flatnonzero(roots != np.arange(rows))
+    levels = compare_rows(fields, roots[right], right)
+    u = chance_levels(fields, compare_rows(fields, *random_pairs(rows, _RANDOM_PAIRS)))
+    yes, no = np.ones(len(right), np.bool_), np.zeros(len(right), np.bool_)
+    pairs = Pairs(roots[right], right, levels, np.full(len(right), odds), yes, no, yes, no, no)
+    return Matching(roots, pairs, Weights.of_matches(fields, u, levels, rows * (rows - 1) // 2))
 
 
 def _discounting_copies(fields: Sequence[Field]) -> Sequence[Field]:
@@ -79,7 +90,7 @@ def _compare(fields: Sequence[Field], split: int, n_jobs: int | None) -> tuple[C
 def _link(fields: Sequence[Field], u: Floats, candidates: Candidates) -> tuple[Matching, Tolerance]:
     """Learn from the candidates, rule on them, and follow the matches to their components."""
     (left, right, levels, split), rows = candidates, len(fields[0].codes)
-    conflicts = Conflicts.of(fields, left, levels)
+    conflicts = Conflicts.of(fields, left, right, levels)
     # Relatives among the training pairs would teach that duplicates are common and differ in name.
     innocent = conflicts.innocent(fields)
     possible = split * (rows - split) if split else rows * (rows - 1) // 2
@@ -98,7 +109,17 @@ def _weigh(weights: Weights, candidates: Candidates, conflicts: Conflicts) -> Pa
     left, right, levels, _ = candidates
     odds, beyond_names = weights.odds(left, right, levels)
     matched = (odds > 0) & (conflicts.vouched | ((beyond_names >= 0) & ~conflicts.namesakes))
-    return Pairs(left, right, levels, odds, matched, np.zeros_like(matched), conflicts.vouched)
+    return Pairs(
+        left,
+        right,
+        levels,
+        odds,
+        matched,
+        np.zeros_like(matched),
+        conflicts.vouched,
+        conflicts.settled,
+        conflicts.moved,
+    )
 
 
 def _forbid(pairs: Pairs, fields: Sequence[Field], conflicts: Conflicts, tolerance: Tolerance) -> Pairs:

@@ -1,16 +1,23 @@
 """One row for each group, with a rule for the cells in which its rows disagree."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import polars as pl
 
 from assay._runtime.arrays import Ints
 from assay._runtime.errors import AssayError
 from assay.data.column import Kind
-from assay.data.names import words_of
 from assay.data.table import Table
-from assay.prepare.duplicates.roles import Census, Role, role_of
+from assay.prepare.duplicates.fields import Field
+from assay.prepare.duplicates.headings import Role
+from assay.prepare.duplicates.levels import UNLIKE, compare_rows
+from assay.prepare.duplicates.roles import Census, role_of
+from assay.prepare.duplicates.vocabulary import UNKNOWNS
 
+HOME = (Role.ADDRESS, Role.REGION)
 RULES = ("recent", "complete", "commonest", "mean")
-_UPDATING = {"updated", "update", "modified", "changed", "edited", "last", "seen"}
+_UPDATING = {"updated", "update", "modified", "changed", "edited", "last", "seen", "geandert", "aktualisiert"}
 
 
 def trust_order(values: pl.DataFrame, groups: Ints, rule: str, dates: pl.Series | None) -> pl.DataFrame:
@@ -18,18 +25,38 @@ def trust_order(values: pl.DataFrame, groups: Ints, rule: str, dates: pl.Series 
     rows = pl.DataFrame({"group": groups}).with_row_index("row")
     if rule == "recent":
         return rows.with_columns(date=dates).sort("date", "row", descending=True, nulls_last=True)
-    gaps = values.select(pl.sum_horizontal(pl.all().is_null())).to_series()
+    gaps = pl.DataFrame([~_known(cells) for cells in values]).sum_horizontal()
     return rows.with_columns(gaps=gaps).sort("gaps", "row")
 
 
 def chosen_rows(values: pl.Series, trusted: pl.DataFrame, rule: str) -> pl.Series:
-    """For each group in turn, the row that gives its cell. A gap never wins over a value."""
-    votes = pl.col("value").is_not_null().cast(pl.Int64)
-    if rule in ("commonest", "mean"):
-        votes = votes * pl.len().over("group", "value")
-    rows = trusted.with_columns(value=values.gather(trusted["row"])).with_columns(votes=votes)
+    """For each group in turn, the row that gives its cell. A value beats "unknown", which beats a gap."""
+    support = pl.len().over("group", "value") if rule in ("commonest", "mean") else pl.lit(1)
+    votes = pl.when("known").then(support + 1).otherwise(pl.col("value").is_not_null())
+    rows = trusted.with_columns(
+        value=values.gather(trusted["row"]), known=_known(values).gather(trusted["row"])
+    )
+    rows = rows.with_columns(votes=votes)
     winners = rows.filter(pl.col("votes") == pl.col("votes").max().over("group"))
     return winners.unique("group", keep="first").sort("group")["row"]
+
+
+def at_one_address(fields: Sequence[Field], trusted: pl.DataFrame, rule: str) -> pl.DataFrame:
+    """The `trusted` rows at their group's chosen address, lest a new street get the old postcode."""
+    by_variety = sorted(fields, key=lambda field: field.collision)
+    of_role = ([field for field in by_variety if field.role == role] for role in HOME)
+    if not (places := [found[0] for found in of_role if found]):
+        return trusted
+    whole = places[0].codes.astype(np.int64) * len(places[-1].values) + places[-1].codes
+    chosen = chosen_rows(pl.Series(whole).replace(0, None), trusted, rule).to_numpy()
+    levels = compare_rows(places, chosen[trusted["group"].to_numpy() - 1], trusted["row"].to_numpy())
+    return trusted[np.flatnonzero(~np.isin(levels, UNLIKE).any(axis=0))]
+
+
+def _known(values: pl.Series) -> pl.Series:
+    if values.dtype not in (pl.String, pl.Categorical, pl.Enum):
+        return values.is_not_null()
+    return (~values.cast(pl.String).str.to_lowercase().is_in(UNKNOWNS)).fill_null(False)
 
 
 def means(numbers: pl.Series, groups: Ints) -> pl.Series:
@@ -41,22 +68,34 @@ def means(numbers: pl.Series, groups: Ints) -> pl.Series:
 
 def quantities(table: Table) -> list[str]:
     """The columns that have a mean. Telephone numbers and postcodes do not."""
-    numeric = [
-        name for name, role in _roles(table, Kind.NUMERIC) if role in (Role.AGE, Role.PRICE, Role.OTHER)
+    return [
+        one.column.name
+        for one in _columns(table, Kind.NUMERIC)
+        if role_of(one) in (Role.AGE, Role.PRICE, Role.OTHER)
+        and one.column.name not in table.unread
+        and not _may_be_code(one)
     ]
-    return [name for name in numeric if name not in table.unread]
 
 
-def recency_column(table: Table, given: str | None) -> str | None:
+def _may_be_code(one: Census) -> bool:
+    """Whole numbers that are all as long as a telephone number, or as a postcode under a blank heading."""
+    digits = one.sample.str.len_chars().to_numpy()
+    unnamed = all(len(word) < 3 or word in ("col", "column", "field", "var") for word in one.words)
+    return bool(one.cells.dtype.is_integer() and (digits >= (4 if unnamed else 9)).sum() > 0.95 * len(digits))
+
+
+def recency_column(tables: Sequence[Table], given: str | None) -> str | None:
     """The column that says when a row was written: the one given, or else the likeliest of the dates."""
     if given is None:
-        dated = [name for name, role in _roles(table, Kind.DATETIME) if role == Role.DATE]
-        return max(dated, key=lambda name: bool(_UPDATING.intersection(words_of(name))), default=None)
+        dated = [
+            one for table in tables for one in _columns(table, Kind.DATETIME) if role_of(one) == Role.DATE
+        ]
+        return max(dated, key=lambda one: bool(one.words & _UPDATING)).column.name if dated else None
+    table = next((table for table in tables if given in table.frame), tables[0])
     if not table.schema[name := table.name_of(given)].continuous:
         raise AssayError(f'column "{name}" holds no dates or numbers, so it cannot say which row is recent.')
     return name
 
 
-def _roles(table: Table, kind: Kind) -> list[tuple[str, Role | None]]:
-    columns = (column for column in table.schema if column.kind == kind)
-    return [(column.name, role_of(Census.of(column, table.frame[column.name]))) for column in columns]
+def _columns(table: Table, kind: Kind) -> list[Census]:
+    return [Census.of(column, table.frame[column.name]) for column in table.schema if column.kind == kind]

@@ -7,14 +7,37 @@ import numpy as np
 
 from assay._runtime.words import quoted
 from assay.data.column import Kind
+from assay.prepare.duplicates.headings import KEYS, NAMES, NUMBERING, Role
 from assay.prepare.duplicates.levels import Level
 from assay.prepare.duplicates.matching import Matching
-from assay.prepare.duplicates.roles import KEYS, NAMES, NUMBERING, Census, Role
+from assay.prepare.duplicates.roles import Census
 
-_DOCUMENTS = {"invoice", "order", "transaction", "txn", "receipt"}
+ANONYMOUS = "no column, such as a name, an email or a repeated id, says who or what a row is"
+_DOCUMENTS = {
+    "invoice",
+    "order",
+    "transaction",
+    "txn",
+    "receipt",
+    "rechnung",
+    "bestellung",
+    "facture",
+    "factura",
+}
 _EVENTS = {*_DOCUMENTS, "trans", "payment", "purchase", "event", "sale", "visit", "booking"}
-_TIMES = {"date", "time", "timestamp", "datetime", "day", "at"}
-_AMOUNTS = {"amount", "quantity", "qty", "debit"}
+_TIMES = {"date", "time", "timestamp", "datetime", "day", "at", "datum", "zeit", "fecha", "data"}
+_AMOUNTS = {
+    "amount",
+    "quantity",
+    "qty",
+    "debit",
+    "betrag",
+    "menge",
+    "montant",
+    "quantite",
+    "importe",
+    "cantidad",
+}
 
 
 def obstacle(columns: Sequence[Census], roles: dict[str, Role]) -> str:
@@ -24,7 +47,7 @@ def obstacle(columns: Sequence[Census], roles: dict[str, Role]) -> str:
     names = [one.distinct for one in columns if roles.get(one.column.name) in NAMES]
     keyed = any(roles.get(one.column.name) in KEYS and one.variety > 0.1 for one in columns)
     if not keyed and (not names or math.prod(names) < 0.05 * len(columns[0].cells)):
-        return "no column, such as a name, an email or a repeated id, says who or what a row is"
+        return ANONYMOUS
     return ""
 
 

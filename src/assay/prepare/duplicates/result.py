@@ -120,6 +120,13 @@ class Duplicates:
         frames = frames or [table.with_unread_cells() for table in self.tables]
         return frames[0] if len(frames) == 1 else one_below_other(frames[0], frames[1], self.partners)
 
+    @property
+    def compared(self) -> pl.DataFrame:
+        """The cells as they were compared: a name in two parts is joined if the other table has it whole."""
+        return pl.DataFrame(
+            [field.written for field in self.matching.weights.fields] if self.matching else []
+        )
+
     def to_polars(self) -> pl.DataFrame:
         """For each row: its `group`, `group_size`, and the row, probability and evidence of its best match.
 
@@ -145,19 +152,29 @@ class Duplicates:
         "commonest", or "mean" (commonest for what is no quantity). `cells` may give `stack()` as written.
         """
         check_choice("way to merge", rule, merging.RULES)
-        values, table = self.stack(), self.tables[0]
-        parsed = self.stack([one.frame for one in self.tables])
-        dated = merging.recency_column(table, date) if rule == "recent" else None
-        trusted = merging.trust_order(values, self.labels, rule, parsed[dated] if dated else None)
-        averaged = merging.quantities(table) if rule == "mean" else []
-        return pl.DataFrame(
-            [
-                merging.means(values[column.name], self.labels)
-                if column.name in averaged and values[column.name].dtype.is_numeric()
-                else column.gather(merging.chosen_rows(values[column.name], trusted, rule))
-                for column in (values if cells is None else cells)
-            ]
+        values, fields = self.stack(), self.matching.weights.fields if self.matching else ()
+        trusted = merging.trust_order(
+            values, self.labels, rule, self._dates(date) if rule == "recent" else None
         )
+        residents = merging.at_one_address(fields, trusted, rule)
+        home = {field.name for field in fields if field.role in merging.HOME}
+        averaged = {name for one in self.tables for name in merging.quantities(one)} if rule == "mean" else ()
+
+        def merged(column: pl.Series) -> pl.Series:
+            known = values[column.name]
+            if column.name in averaged and column.name not in home and known.dtype.is_numeric():
+                return merging.means(known, self.labels)
+            return column.gather(
+                merging.chosen_rows(known, residents if column.name in home else trusted, rule)
+            )
+
+        return pl.DataFrame([merged(column) for column in (values if cells is None else cells)])
+
+    def _dates(self, given: str | None) -> pl.Series | None:
+        if (name := merging.recency_column(self.tables, given)) is None:
+            return None
+        parsed = self.stack([one.frame for one in self.tables])
+        return parsed[name if name in parsed else self.partners[name]]
 
     def to_dict(self) -> dict[str, Any]:
         """What `assay dedupe --json` prints."""

@@ -2,74 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 
 import polars as pl
 
+from assay._runtime.lazy import lazy
 from assay.data.column import Column, Kind
-from assay.data.names import suggests_identifier, suggests_numbering, words_of
+from assay.data.names import suggests_identifier, suggests_numbering
+from assay.prepare.duplicates.headings import HEADINGS, NAMES, NAMING, NUMBERING, PROSE, Role, heading_words
+from assay.prepare.duplicates.vocabulary import FAMILY_OF
 
 _SAMPLE = 200
-
-
-class Role(StrEnum):
-    """The part that a column plays in telling one entity from another."""
-
-    NAME = "name"
-    GIVEN = "given name"
-    SURNAME = "surname"
-    BIRTH = "birth date"
-    CODE = "official number"
-    ID = "id"
-    EMAIL = "email"
-    PHONE = "phone"
-    ADDRESS = "address"
-    REGION = "region"
-    AGE = "age"
-    TRAIT = "trait"
-    PRICE = "price"
-    LABEL = "second name"
-    DATE = "date"
-    OTHER = "other"
-
-
-NAMES = (Role.NAME, Role.GIVEN, Role.SURNAME)
-KEYS = (Role.CODE, Role.ID, Role.EMAIL)
-NUMBERING = {"id", "no", "nr", "num", "number", "ref"}
-# The first entry with a word of the column's name decides.
-_HEADINGS = {
-    Role.EMAIL: "email mail",
-    Role.PHONE: "phone telephone tel mobile cell fax telefon telefono",
-    Role.BIRTH: "birth dob born birthday birthdate dateofbirth geburtsdatum naissance nacimiento",
-    Role.CODE: "ssn soc social passport nhs nino vat ein tin duns isbn doi ean upc gtin barcode vin iban",
-    Role.REGION: "city town suburb state county province region country zip zipcode postcode postal "
-    "district plz ort stadt ville ciudad",
-    Role.ADDRESS: "address addr street adresse strasse rue direccion calle",
-    Role.GIVEN: "firstname givenname forename fname vorname prenom",
-    Role.SURNAME: "surname lastname lname nachname apellido apellidos",
-    Role.AGE: "age",
-    Role.TRAIT: "sex gender size colour color suffix",
-    Role.PRICE: "price cost preis prix precio",
-}
-_NAMING = (
-    "name fullname nom nombre nome naam",
-    "company organisation organization business firm firma vendor supplier customer client person "
-    "contact patient employee member restaurant product",
-    "title item",
-    "description",
+_STREET = (
+    r"(?i)^\d+\w? \p{L}+ \p{L}|^\p{L}\D{5,} \d{1,3}\w?$"
+    r"|(stra(ss|ß)e|str\.|weg|platz|gasse|allee|ring|straat|\b(rue|calle|avenida|via|rua|ulica|ul)\b)\D* \d"
 )
-_PROSE = {
-    "comment",
-    "comments",
-    "note",
-    "notes",
-    "remarks",
-    "review",
-    "text",
-    "message",
-    "reason",
-    "feedback",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,10 +33,10 @@ class Census:
         distinct = cells.drop_nulls().n_unique()
         return cls(column, cells, distinct, distinct == cells.count())
 
-    @property
+    @lazy
     def words(self) -> set[str]:
         """The words of the column's name."""
-        return set(words_of(self.column.name))
+        return heading_words(self.column.name)
 
     @property
     def variety(self) -> float:
@@ -101,8 +47,12 @@ class Census:
         """The share of a few evenly spread cells that match. It is 0 unless they are varied text."""
         if self.column.parsing.storage != "string" or (self.distinct <= 5 and self.variety < 0.02):
             return 0.0
-        sample = self.cells.gather_every(len(self.cells) // _SAMPLE + 1).drop_nulls().cast(pl.String)
-        return float(sample.str.contains(pattern).sum()) / max(len(sample), 1)
+        return float(self.sample.str.contains(pattern).sum()) / max(len(self.sample), 1)
+
+    @lazy
+    def sample(self) -> pl.Series:
+        """A few evenly spread cells, as text."""
+        return self.cells.gather_every(len(self.cells) // _SAMPLE + 1).drop_nulls().cast(pl.String)
 
     @property
     def wordy(self) -> bool:
@@ -113,14 +63,15 @@ class Census:
 def assign_roles(columns: Sequence[Census]) -> dict[str, Role]:
     """The role of each column that is worth comparing. Row ids and constants get none."""
     roles = {one.column.name: role for one in columns if one.distinct and (role := role_of(one))}
+    if Role.ADDRESS in roles.values():
+        roles |= {one.column.name: Role.REGION for one in columns if _is_postcode(one, roles)}
     free = [one for one in columns if roles.get(one.column.name) == Role.OTHER]
     named = sorted(filter(_is_named, free), key=_naming_rank)
     roles |= {one.column.name: Role.LABEL for one in named}
     if Role.GIVEN in roles.values() and Role.SURNAME in roles.values():
         return roles
     if named:
-        # Beside a surname, a plain "name" is the given name.
-        return roles | {named[0].column.name: Role.GIVEN if Role.SURNAME in roles.values() else Role.NAME}
+        return roles | {named[0].column.name: _part_of_name(named[0], set(roles.values()))}
     return roles if set(roles.values()) & set(NAMES) else roles | _names_by_values(free)
 
 
@@ -137,7 +88,7 @@ def role_of(one: Census) -> Role | None:
         return Role.CODE
     if words == {"year"}:
         return Role.TRAIT
-    for role, headings in _HEADINGS.items():
+    for role, headings in HEADINGS.items():
         if words.intersection(headings.split()) and _fits(role, one):
             return role
     if one.column.kind == Kind.DATETIME:
@@ -146,7 +97,22 @@ def role_of(one: Census) -> Role | None:
         return None if one.unique else Role.ID if one.distinct > one.cells.count() / 2 else Role.OTHER
     if one.share(r"^[+(]?(\d[ ()./-]{0,3}){9,15}(x\d+)?$") > 0.8 and one.share(r"\d[ ()/-]") > 0.5:
         return Role.PHONE
-    return Role.ADDRESS if one.share(r"^\d+\w? \p{L}+ \p{L}|^\p{L}\D{5,} \d{1,3}\w?$") > 0.9 else Role.OTHER
+    return Role.ADDRESS if _naming_rank(one) == len(NAMING) and one.share(_STREET) > 0.8 else Role.OTHER
+
+
+def _part_of_name(one: Census, others: set[Role]) -> Role:
+    """A plain "name" is the given name beside a surname, and the surname beside a given name."""
+    if Role.SURNAME in others:
+        return Role.GIVEN
+    return Role.SURNAME if Role.GIVEN in others and one.share(r"\s") < 0.3 else Role.NAME
+
+
+def _is_postcode(one: Census, roles: dict[str, Role]) -> bool:
+    """Beside an address, a short code that only looks like an id is no key: a household may share it."""
+    name = one.column.name
+    if roles.get(name) != Role.ID or suggests_identifier(name) or suggests_numbering(name):
+        return False
+    return bool(one.sample.str.contains(r"^\d{3,6}$").all())
 
 
 def _fits(role: Role, one: Census) -> bool:
@@ -172,13 +138,13 @@ def _spans_lifetimes(moments: pl.Series) -> bool:
 
 
 def _naming_rank(one: Census) -> int:
-    return next((rank for rank, words in enumerate(_NAMING) if one.words & set(words.split())), len(_NAMING))
+    return next((rank for rank, words in enumerate(NAMING) if one.words & set(words.split())), len(NAMING))
 
 
 def _is_named(one: Census) -> bool:
     varied = one.variety >= 0.1 or one.distinct > 200
     qualified = one.words & {"type", "category", "group", "status", "segment", "class", "job", "middle"}
-    return _naming_rank(one) < len(_NAMING) and varied and not qualified and one.share(r"\p{L}{2}") > 0.6
+    return _naming_rank(one) < len(NAMING) and varied and not qualified and one.share(r"\p{L}{2}") > 0.6
 
 
 def _names_by_values(free: Sequence[Census]) -> dict[str, Role]:
@@ -188,9 +154,16 @@ def _names_by_values(free: Sequence[Census]) -> dict[str, Role]:
         for one in free
         if (one.distinct > 200 or (one.variety >= 0.3 and one.distinct >= min(5, len(one.cells) - 1)))
         and one.cells.count() * 2 > len(one.cells)
-        and not one.words & _PROSE
+        and not one.words.intersection(PROSE.split())
         and one.wordy
     ]
     if len(varied) > 1 and all(one.share(r"\s") < 0.3 for one in varied[:2]):
-        return {varied[0].column.name: Role.GIVEN, varied[1].column.name: Role.SURNAME}
+        given, surname = sorted(varied[:2], key=_known_given_names, reverse=True)
+        return {given.column.name: Role.GIVEN, surname.column.name: Role.SURNAME}
     return {one.column.name: Role.NAME for one in varied[:1] if one.variety >= 0.2}
+
+
+def _known_given_names(one: Census) -> int:
+    """How many of the sample are common given names. A few surnames are too, so a few count as none."""
+    known = int(one.sample.str.to_lowercase().is_in(list(FAMILY_OF)).sum())
+    return known if known >= 0.1 * len(one.sample) else 0

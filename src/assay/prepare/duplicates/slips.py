@@ -8,6 +8,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, LCSseq
 
 from assay._runtime.arrays import Int32s, Ints, Mask
+from assay.prepare.duplicates.vocabulary import FAMILY_OF
 
 _CONTRACTION = r"^(..?[^aeiou]{2}|.[^aeiou]{1,4})$"
 
@@ -20,6 +21,16 @@ def lengths(texts: pl.Series) -> Ints:
 def unspaced(texts: pl.Series) -> pl.Series:
     """Texts with their words run together."""
     return texts.str.replace_all(" ", "", literal=True)
+
+
+def first_words(texts: pl.Series) -> pl.Series:
+    """Each text's first word, past any form of address."""
+    return texts.str.extract(r"^(?:(?:mr|mrs|ms|miss) )?(\S*)")
+
+
+def family(words: pl.Series) -> pl.Series:
+    """A number that a given name shares with its nicknames, or a gap for any other word."""
+    return words.replace_strict(FAMILY_OF, default=None, return_dtype=pl.Int32)
 
 
 def edits(one: pl.Series, other: pl.Series) -> Int32s:
@@ -44,14 +55,15 @@ def look_alike(one: pl.Series, other: pl.Series) -> Mask:
     """Whether texts differ only by slips: word for word if they have as many words, or else as wholes."""
     alike = _is_slip(unspaced(one), unspaced(other))
     spaces = one.str.count_matches(" ", literal=True)
-    parallel = ((spaces > 0) & (spaces == other.str.count_matches(" ", literal=True))).arg_true()
+    parallel = ((spaces > 0) & (spaces == other.str.count_matches(" ", literal=True))).arg_true().to_numpy()
     if len(parallel):
         one, other, counts = (
-            one.gather(parallel),
-            other.gather(parallel),
-            spaces.gather(parallel).to_numpy() + 1,
+            one[parallel],
+            other[parallel],
+            spaces[parallel].to_numpy() + 1,
         )
-        each = _is_slip(one.str.split(" ").explode(), other.str.split(" ").explode())
+        words = one.str.split(" ").explode(), other.str.split(" ").explode()
+        each = _is_slip(*words) | (family(words[0]) == family(words[1])).fill_null(False).to_numpy()
         starts = np.cumsum(counts, dtype=np.int64) - counts
         alike[parallel] = np.logical_and.reduceat(each, starts) | (edits(unspaced(one), unspaced(other)) <= 1)
     return alike
@@ -67,11 +79,11 @@ def _is_slip(one: pl.Series, other: pl.Series) -> Mask:
     prefix = pl.select(sides[0].str.starts_with(sides[1]) | sides[1].str.starts_with(sides[0]))
     slip = prefix.to_series().to_numpy(writable=True)
     near = np.flatnonzero(~slip & (longer - shorter <= allowed))
-    slip[near] = edits(one.gather(near), other.gather(near)) <= allowed[near]
+    slip[near] = edits(one[near], other[near]) <= allowed[near]
     # A contraction, as "blvd" is, keeps the first letter and some of the others in order.
     contracted = (one.str.contains(_CONTRACTION) | other.str.contains(_CONTRACTION)).to_numpy()
     brief = np.flatnonzero(~slip & initial & contracted & (shorter <= 5))
-    slip[brief] = _scores(LCSseq.similarity, one.gather(brief), other.gather(brief)) == shorter[brief]
+    slip[brief] = _scores(LCSseq.similarity, one[brief], other[brief]) == shorter[brief]
     return slip
 
 

@@ -24,4 +24,8 @@ FILLER = (
 # Short words that alone tell two things apart, as numbers and model codes do.
 MARKS = r"\b[a-z]{0,3}\d+|\d+|\b(mr|mrs|miss|master|ii|iii|iv|xs|xl|xxl)\b"
 JUNIOR = r"\b(jr|jnr|junior|ii|iii|iv)\b"
-BLANKS = ("", "unknown", "none", "n a", "na", "null", "missing", "not provided", "not available", "tbd")
+# Added to a product's name, each of these makes another product.
+EDITIONS = r"\b(pro|max|mini|plus|lite|ultra|xs|xl|xxl)\b"
+# What people type when they do not know. "None" may be an answer, but it identifies nobody either.
+UNKNOWNS = ("unknown", "null", "missing", "not provided", "not available", "tbd", "n/a", "?", "-")
+BLANKS = ("", "none", "n a", "na", *UNKNOWNS)

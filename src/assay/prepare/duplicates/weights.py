@@ -7,8 +7,8 @@ import numpy as np
 
 from assay._runtime.arrays import Bytes, Floats, Ints
 from assay.prepare.duplicates.fields import Field
+from assay.prepare.duplicates.headings import NAMES, Role
 from assay.prepare.duplicates.levels import Level
-from assay.prepare.duplicates.roles import NAMES, Role
 
 _BLOCK = 50_000
 _TRAINING_PAIRS = 30_000
@@ -47,12 +47,17 @@ class Weights:
         surprise = weights.surprise(left, right, levels)
         for _ in range(_ROUNDS):
             matching = probability(weights.prior + weights.weigh(surprise, levels).sum(axis=0))
-            matches = matching.sum() * step
-            prior = float(np.log2((matches + 0.5) / (max(pairs - matches, 0) + 0.5)))
+            prior = _prior(matching.sum() * step, pairs)
             before, weights = weights, cls(fields, _match_levels(fields, levels, matching), u, prior)
             if abs(prior - before.prior) < 0.01 and np.abs(weights.m - before.m).max() < 0.002:
                 break
         return weights
+
+    @classmethod
+    def of_matches(cls, fields: Sequence[Field], u: Floats, levels: Bytes, pairs: int) -> "Weights":
+        """The weights if the matches among `pairs` possible pairs are known, and compare as `levels`."""
+        matches = levels.shape[1]
+        return cls(fields, _match_levels(fields, levels, np.ones(matches)), u, _prior(matches, pairs))
 
     def odds(self, left: Ints, right: Ints, levels: Bytes) -> Floats:
         """The log odds, in bits, that each pair is a duplicate, and the part of them that is not names."""
@@ -92,6 +97,10 @@ class Weights:
 def probability(odds: Floats) -> Floats:
     """The probability that log odds in bits amount to."""
     return np.asarray(1 / (1 + np.exp2(-odds.clip(-100, 100))))
+
+
+def _prior(matches: float, pairs: int) -> float:
+    return float(np.log2((matches + 0.5) / (max(pairs - matches, 0) + 0.5)))
 
 
 def _pools(fields: Sequence[Field]) -> list[tuple[int, list[int]]]:
