@@ -99,7 +99,7 @@ def select(
 def _sample(matrix: Matrix, evidence: Ints, generator: np.random.Generator) -> tuple[Ints, Mask]:
     """Rows in random order, and the far rows, left out since each would take a cluster for itself."""
     most = int(np.clip(math.sqrt(5e8 / len(matrix.columns)), 300, _SAMPLE_ROWS))
-    rows = generator.permutation(_by_content(matrix, evidence))[:most]
+    rows = generator.permutation(evidence)[:most]
     far = np.zeros(matrix.rows, np.bool_)
     for values in (matrix.values[position] for position in np.flatnonzero(~unordered(matrix))):
         known = np.sort(values[rows][~np.isnan(values[rows])])
@@ -109,16 +109,6 @@ def _sample(matrix: Matrix, evidence: Ints, generator: np.random.Generator) -> t
     far |= np.isnan(matrix.values).all(axis=0)  # A row with no value is near nothing.
     far &= far[rows].mean() <= 0.2
     return rows[~far[rows]], far
-
-
-def _by_content(matrix: Matrix, rows: Ints) -> Ints:
-    """Rows sorted by a hash of their values, so that a seed draws the same sample in any order of rows."""
-    keys = np.zeros(matrix.rows, np.uint64)
-    for bits in matrix.values.view(np.uint64):
-        keys += bits
-        keys ^= keys >> np.uint64(32)
-        keys *= np.uint64(0x9E3779B97F4A7C15)
-    return np.take(rows, np.argsort(keys[rows]))
 
 
 def _without(far: Mask, found: Selection) -> Selection:

@@ -159,10 +159,9 @@ def find_segments(
     check_alpha(alpha)
     target = target and profile.table.name_of(target)
     matrix, aside = usable(profile, [*ignore, *([target] if target else [])], keep, copies=False)
-    evidence = np.delete(np.arange(profile.rows), profile.copied_rows)
 
     generator = np.random.default_rng(request.seed)
-    selection, model = select(matrix, request.count, evidence, alpha, generator, profile.n_jobs), None
+    selection, model = select(matrix, request.count, profile.records, alpha, generator, profile.n_jobs), None
     if request.named:
         model = request.estimator(request.count or selection.count, profile.n_jobs).fit(matrix)
         selection = _as_fitted(selection, request.chosen, model)
