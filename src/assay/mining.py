@@ -11,6 +11,7 @@ from typing import Any
 
 import polars as pl
 
+from assay._runtime.errors import AssayError
 from assay._runtime.words import printable
 from assay.data.names import as_names
 from assay.data.table import Table
@@ -20,6 +21,7 @@ from assay.discover.discovery import Discovery
 from assay.discover.layouts import Layout
 from assay.discover.process import discover
 from assay.discover.record import record_of
+from assay.discover.stored_run import StoredRun
 from assay.discover.withholding import without_rows
 from assay.io.options import ReadOptions
 from assay.io.sources import path_of
@@ -29,6 +31,7 @@ from assay.quality.profile import Profile
 from assay.report.pages import findings_page
 from assay.store.archive import write_archive
 
+_MODELS = ("model.assay", "readable.assay")
 # What `assay rows` and `assay check` need in order to read the file as this run did.
 _REPLAYED = ("where", "query", "separator", "quote", "encoding", "sheet", "header_row")
 
@@ -58,9 +61,12 @@ class _Saved:
             **{name: partial(write_archive, model) for name, model in self.model_files.items()},
         }
         refuse_overwriting([Path(folder, name) for name in writers], self.paths)
+        stale = [] if self.model else _stale_models(Path(folder).expanduser())
         with ExitStack() as stack:
             for name, write in writers.items():
                 write(stack.enter_context(whole_file(Path(folder, name))))
+        for path in stale:
+            path.unlink(missing_ok=True)
         return Path(folder, "report.html")
 
     @property
@@ -71,7 +77,7 @@ class _Saved:
     @property
     def model(self) -> Any:
         """The best-scoring model, fitted; None without a target."""
-        return self.model_files.get("model.assay")
+        return self.model_files.get(_MODELS[0])
 
     def _record(self) -> dict[str, Any]:
         raise NotImplementedError
@@ -81,6 +87,15 @@ class _Saved:
             '<iframe sandbox title="assay report" style="width:100%;height:720px;border:0" '
             f'srcdoc="{escape(self.to_html())}"></iframe>'
         )
+
+
+def _stale_models(folder: Path) -> list[Path]:
+    """The models of the run that this one replaces, which would otherwise pass for its own."""
+    try:
+        had_models = bool(StoredRun.load(folder).record["model"])
+    except AssayError:
+        return []
+    return [folder / name for name in _MODELS if had_models]
 
 
 def _write_text(text: str, path: Path) -> None:
@@ -95,7 +110,7 @@ class Result(Discovery, _Saved):
     def model_files(self) -> dict[str, Any]:
         if not self.models:
             return {}
-        return {"model.assay": self.models.best.model, "readable.assay": self.models.readable.model}
+        return dict(zip(_MODELS, (self.models.best.model, self.models.readable.model), strict=True))
 
     def to_polars(self) -> pl.DataFrame:
         """One row for each finding."""
@@ -142,6 +157,7 @@ def mine(
     ignore: str | Iterable[str] = (),
     keep: str | Iterable[str] = (),
     as_is: str | Iterable[str] = (),
+    group: str | None = None,
     no_rows: bool = False,
     alpha: float = 0.05,
     seed: int = 0,
@@ -161,6 +177,7 @@ def mine(
         ignore: columns to leave out.
         keep: columns to search even if they would be set aside.
         as_is: columns in which to keep placeholders and spelling variants as they are.
+        group: the column that tells whose each row is. By default, an id that repeats.
         no_rows: leave single records and identifiers out of the report and the JSON.
         alpha: the most that the chance of any false finding in the whole run may be.
         seed: for samples, folds and segments. Drivers and associations draw nothing.
@@ -169,20 +186,32 @@ def mine(
     """
     reading, shape = ReadOptions.of(options), Layout(layout, basket, item, id, time)
     ignore, keep, as_is = as_names(ignore), as_names(keep), as_names(as_is)
-    about_columns = target is not None or positive is not None or bool(ignore or keep or as_is)
-    data = shape.read(source, reading, as_table=about_columns)
+    about_columns = target is not None or positive is not None or bool(ignore or keep or as_is or group)
+    data = shape.read(source, reading, as_table=about_columns, logs=not no_rows)
     name, paths = (data.source, data.paths) if isinstance(data, Table) else _origin(source)
     given = {"target": target, "positive": positive, "ignore": ignore, "keep": keep, "as_is": as_is}
-    given |= {"no_rows": no_rows, "alpha": alpha, "seed": seed, **vars(shape), "name": None, "layout": layout}
+    given |= {
+        "group": group,
+        "no_rows": no_rows,
+        "alpha": alpha,
+        "seed": seed,
+        **vars(shape),
+        "name": None,
+        "layout": layout,
+    }
     saved: dict[str, Any] = {
         "command": command_line(name, paths, given, reading),
         "reading": reading,
         "paths": paths,
     }
     if not isinstance(data, Table):
-        return PatternResult(**vars(find_patterns(data, name, alpha, reading.n_jobs)), **saved)
+        return PatternResult(
+            **vars(find_patterns(data, name, alpha, reading.n_jobs, no_rows=no_rows)), **saved
+        )
     profile = Profile.of(data.searching(keep), as_is, reading.n_jobs)
-    found = discover(profile, target, positive=positive, ignore=ignore, keep=keep, alpha=alpha, seed=seed)
+    found = discover(
+        profile, target, positive=positive, ignore=ignore, keep=keep, group=group, alpha=alpha, seed=seed
+    )
     return Result(**vars(without_rows(found) if no_rows else found), **saved)
 
 

@@ -55,7 +55,7 @@ def test_apply_reads_a_file_that_was_saved_another_way(cli, customers, learned):
     )
     other.write_csv("other.csv", separator=";", decimal_comma=True)
     assert pl.read_csv(cli("apply", "model.assay", "other.csv").out.encode())["prediction"].equals(expected)
-    customers.filter(plan="007").write_csv("codes.csv")
+    customers.filter(plan="007").with_columns(plan=7).write_csv("codes.csv")
     assert "not seen before" not in cli("apply", "model.assay", "codes.csv").err
 
 

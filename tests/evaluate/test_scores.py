@@ -54,6 +54,12 @@ def test_auc_ignores_the_scale_of_each_fold():
     assert scores_of(held(actual, actual, actual + 5.0 * folds, 2, 1, folds=folds))["roc_auc"].value == 1
 
 
+def test_folds_that_lack_a_class_do_not_drag_a_constant_model_below_chance():
+    actual, folds = np.arange(50) < 3, np.arange(50) % 5
+    prior = np.where(folds < 3, 2 / 40, 3 / 40)
+    assert scores_of(held(actual, actual * 0, prior, 2, 1, folds=folds))["roc_auc"].value == 0.5
+
+
 def test_intervals_cover_the_truth_about_as_often_as_they_claim():
     rng, covered = np.random.default_rng(0), []
     for _ in range(60):

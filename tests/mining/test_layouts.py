@@ -51,6 +51,7 @@ def test_tables_stay_tables(data, file):
         ",".join(rng.choice(["yes", "no"], rng.integers(2, 5))) for _ in range(99)
     )
     panel = pl.DataFrame({"site_id": np.repeat(range(60), 5), "gas": [*"abcde"] * 60, "ppm": rng.random(300)})
+    visits = panel.with_columns(day=np.datetime64("2024-01-01") + rng.integers(0, 99, 300))
     public = [*(data / "tables").iterdir(), data / "classify/adult.data.gz", data / "duplicates/fodors.csv"]
-    for source in (file(trimmed), panel, *public):
+    for source in (file(trimmed), panel, visits, *public):
         assert type(Layout().read(source, ReadOptions(), as_table=False)).__name__ == "Table", source

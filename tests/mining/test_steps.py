@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from datetime import date
 
 import numpy as np
 import polars as pl
@@ -139,3 +140,44 @@ def test_the_command_in_the_report_repeats_the_run(cli):
     words += ["--order", "it's, a colour=red,green,blue", "--kind", "carrier=nominal", "--day-first"]
     first = json.loads(cli("mine", "my shop.csv", *words, "--json").out)
     assert json.loads(cli(*shlex.split(first["command"])[1:], "--json").out) == first
+
+
+def visits(name, people=150, per_visit=0.0):
+    """Ten rows for each person, whose traits and outcome are noise, or follow the dose `per_visit`."""
+    rng = np.random.default_rng(0)
+    person, dose = np.repeat(np.arange(people), 10), rng.normal(size=10 * people)
+    traits = {f"trait_{index}": rng.normal(size=people)[person] for index in range(4)}
+    ill = (
+        rng.random(10 * people) < 0.3 + per_visit * (dose > 0)
+        if per_visit
+        else rng.random(people)[person] < 0.4
+    )
+    return pl.DataFrame({name: [f"P{one:04}" for one in person], **traits, "dose": dose, "ill": ill})
+
+
+@pytest.mark.parametrize("name", ["patient_id", "patient"])
+def test_a_persons_rows_are_not_independent_evidence(name):
+    found = assay.mine(visits(name), "ill")
+    assert (len(found.findings), found.models.useful) == (0, False)
+    assert "tests use as few as 150 rows" in str(found.changes[0])
+
+
+def test_rows_of_one_person_keep_their_weight_where_the_outcome_varies():
+    found = assay.mine(visits("who", per_visit=0.2), "ill", group="who")
+    assert [one.columns for one in found.findings] == [["dose"]]
+
+
+def test_rare_labels_stay_out_of_the_readable_tree_and_of_no_rows():
+    table = shop().with_columns(surname=pl.format("Zz{}", pl.int_range(3000).hash() % 900))
+    table = table.with_columns(table["ordered"].scatter(0, date(2022, 12, 17)))
+    found = assay.mine(table, "late", no_rows=True)
+    shown = found.to_html() + json.dumps({**found.to_dict(), "columns": found.to_dict()["columns"][:-1]})
+    assert 'data-test="tree"' in shown
+    assert "2022-12-17" not in shown
+    assert "surname" not in str(found.models.readable.model)
+
+
+def test_a_run_without_a_model_leaves_none_of_the_run_that_it_replaces(result, tmp_path):
+    result.save(tmp_path)
+    assay.mine(shop(rows=100)).save(tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["findings.json", "report.html"]

@@ -72,6 +72,7 @@ def test_an_effect_weakens_and_goes(check):
     ("change", "column", "kind"),
     [
         (pl.col("price") * 1.2, "price", "distribution"),
+        (pl.col("price") * pl.when(pl.int_range(3000) < 90).then(100).otherwise(1), "price", "distribution"),
         (pl.lit("n/k").alias("price") + pl.col("colour"), "price", "kind"),
         (pl.when(pl.col("weight") > 18).then("price"), "price", "missing"),
         (pl.col("colour").replace("red", "crimson"), "colour", "levels"),
@@ -111,3 +112,29 @@ def test_an_edited_run_is_refused(cli, file, run, edit, words):
     edit(record)
     done = cli("check", file(json.dumps(record), "findings.json"), run / "shop.csv")
     assert (done.status, words in done.err) == (2, True), done.err
+
+
+def test_partly_known_and_respelled_targets(check, cli, run):
+    later = shop(1)
+    assert not check(later.with_columns(pl.when(pl.int_range(3000) % 3 > 0).then("late")))["changed"]
+    assert check(later.with_columns(pl.col("late") == "yes"))["findings"] == check(later)["findings"]
+    later.with_columns(pl.col("late").replace({"yes": "spät", "no": "pünktlich"})).write_csv("new.csv")
+    assert '"late" was "no" or "yes"' in cli("check", run, "new.csv").err
+    assert {one["status"] for one in check(later.head(3))["findings"]} == {"untested"}
+
+
+def test_a_long_tail_of_labels_is_no_drift_and_a_rare_class_that_multiplies_is(cli):
+    def sample(seed, rate):
+        rng = np.random.default_rng(seed)
+        towns = np.char.add("town ", rng.zipf(1.3, 3000).astype(str))
+        pl.DataFrame({"town": towns, "n": rng.random(3000), "fraud": rng.random(3000) < rate}).write_csv(
+            "t.csv"
+        )
+
+    sample(0, 0.01)
+    cli("mine", "t.csv", "--target", "fraud", "-o", "run")
+    for seed, rate, drifted in ((1, 0.01, []), (2, 0.01, []), (3, 0.04, ["fraud"])):
+        sample(seed, rate)
+        assert [
+            one["column"] for one in json.loads(cli("check", "run", "t.csv", "--json").out)["drift"]
+        ] == drifted

@@ -39,6 +39,7 @@ def apply(
         return
 
     from assay.discover.predictions import predictions
+    from assay.io.later import open_problems
     from assay.io.write import refuse_overwriting, table_writer
     from assay.store import load
 
@@ -52,7 +53,7 @@ def apply(
         rows = beside(table.with_unread_cells(), added)
     else:
         rows, changes = _transformed(fitted, table, reading["n_jobs"]), []
-    notes([*table.changes, *changes], table.problems)
+    notes([*table.changes, *changes], open_problems(table, getattr(fitted, "feature_names_in_", ())))
     deliver_rows(rows, output)
 
 

@@ -24,7 +24,7 @@ def check(run: Run, files: Files, as_json: Json = False, *, reading: Reading) ->
     stored = StoredRun.load(run)
     table = read_table(files, stored.reading(files, reading), keep_cells=True)
     result = checking.check(stored, table, load, reading["n_jobs"])
-    notes([*table.changes, *result.notes], table.problems)
+    notes([*table.changes, *result.notes], stored.open_problems(table))
     if as_json:
         print(json_text(result.to_dict()), end="")
     else:

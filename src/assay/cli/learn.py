@@ -9,6 +9,7 @@ from typer import Option
 
 from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_choice
+from assay._runtime.words import quoted
 from assay.cli.loading import read_table
 from assay.cli.options import (
     AsIs,
@@ -163,7 +164,8 @@ def _summarise(result: "Learning", chart: str | None) -> None:
     if len(printed) > _MOST_LINES:
         say(f"and {len(printed) - _MOST_LINES:,} more lines, which --json and -o report.html give")
     heading(
-        validation.overview + " Each fold uses the model that won on the others." * bool(result.comparison)
+        validation.overview
+        + " Each part of them gets the model that won on the others." * bool(result.comparison)
     )
     lines(validation.lines())
     if validation.training_score is not None:
@@ -172,7 +174,14 @@ def _summarise(result: "Learning", chart: str | None) -> None:
             "On the rows that it learned from, "
             f"{score.title} is {score.spell(validation.training_score)}, which is optimistic."
         )
-    if (counts := validation.confusion) and len(counts.classes) <= _MOST_CLASSES:
+    if (
+        (counts := validation.confusion)
+        and counts.positive is not None
+        and not counts.matrix[:, counts.positive].any()
+    ):
+        name = quoted(counts.names[counts.positive])
+        say(f"It never finds {name} the likelier class. Rank rows by their probability of it instead.")
+    if counts and len(counts.classes) <= _MOST_CLASSES:
         say()
         lines(counts.lines())
     if chart in ("learning", "complexity"):

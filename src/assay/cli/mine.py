@@ -37,6 +37,9 @@ def mine(
     ignore: Ignore = None,
     keep: Keep = None,
     as_is: AsIs = None,
+    group: Annotated[
+        str | None, Option(metavar="COL", help="Whose each row is. By default, an id that repeats.")
+    ] = None,
     no_rows: Annotated[bool, Option("--no-rows", help="Leave out single records and identifiers.")] = False,
     alpha: Annotated[
         float, Option(metavar="P", help="The most that the chance of any false finding may be.")
@@ -64,6 +67,7 @@ def mine(
         ignore=ignore or (),
         keep=keep or (),
         as_is=as_is or (),
+        group=group,
         no_rows=no_rows,
         alpha=alpha,
         seed=seed,

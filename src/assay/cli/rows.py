@@ -30,5 +30,5 @@ def rows(
     refuse_overwriting([output] if output else [], [stored.path, *table.paths])
     selected, changes = finding_rows(stored, table, finding)
     note(text, f"finding {finding}")
-    notes([*table.changes, *changes], table.problems)
+    notes([*table.changes, *changes], stored.open_problems(table))
     deliver_rows(selected, output)

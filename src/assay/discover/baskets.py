@@ -1,13 +1,16 @@
 """A run on baskets or sequences, whose findings are patterns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+
+import polars as pl
 
 from assay import patterns
 from assay._runtime.words import percent, printable
 from assay.data.baskets import Baskets
 from assay.data.sequences import Sequences
 from assay.discover.record import FORMAT
+from assay.discover.withholding import FEWEST_ROWS_NAMED, without_quotes
 from assay.measures.significance import wilson_interval
 from assay.patterns.result import PatternTable
 
@@ -92,13 +95,18 @@ class PatternRun:
         }
 
 
-def find_patterns(data: Baskets | Sequences, source: str, alpha: float, n_jobs: int | None) -> PatternRun:
+def find_patterns(
+    data: Baskets | Sequences, source: str, alpha: float, n_jobs: int | None, *, no_rows: bool
+) -> PatternRun:
     """The significant rules of baskets, or the commonest sequential patterns."""
-    changes = data.notes
+    changes, fewest = data.notes, FEWEST_ROWS_NAMED if no_rows else None
+    if no_rows:
+        changes = tuple(without_quotes(note, set()) for note in changes)
     if isinstance(data, Sequences):
-        runs = patterns.sequences(data, top=_TOP_SEQUENCES, min_length=2, n_jobs=n_jobs)
+        runs = patterns.sequences(data, min_count=fewest, top=_TOP_SEQUENCES, min_length=2, n_jobs=n_jobs)
         return PatternRun(source=source, patterns=runs, findings=[], changes=changes, alpha=alpha)
     rules = patterns.rules(data, alpha=alpha, n_jobs=n_jobs)
+    rules = replace(rules, table=rules.table.filter(pl.col("count") >= (fewest or 0)))
     findings = [
         RuleFinding(
             rule["antecedent"],

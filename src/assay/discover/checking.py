@@ -13,6 +13,7 @@ import numpy as np
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, listed, quoted
 from assay.data import Kind
+from assay.data.column import UNSEEN
 from assay.data.notes import Change
 from assay.data.table import Table
 from assay.discover.drift import TESTS_EACH, Drift, find_drift
@@ -69,7 +70,8 @@ class Check:
         parts = [f"of {counted(len(self.findings), 'finding')}, {tally}"] if tally else []
         parts.append(f"{counted(drifted, 'column') if drifted else 'no column'} drifted")
         parts += [f"the model's score {'fell' if self.model.fell else 'held'}"] if self.model else []
-        lead = "Real change" if self.changed else "No real change"
+        shown = statuses["held"] or not self.findings
+        lead = "Real change" if self.changed else "No real change" if shown else "No change that can be shown"
         return f"{lead} in {counted(self.rows, 'row')} of {self.source}: {'; '.join(parts)}."
 
     def to_dict(self) -> dict[str, Any]:
@@ -97,6 +99,7 @@ def check(run: StoredRun, table: Table, load: Callable[[Path], Any], n_jobs: int
     if names and len(absent_columns(table, names)) == len(names):
         raise AssayError(f"{table.source} has none of the run's columns, such as {quoted(names[0])}.")
     later = run.conform(table, names)
+    _check_target(target, later)
     unlabelled = target in later.absent or (
         target in later.columns and bool(np.isnan(later.columns[target].matrix.values).all())
     )
@@ -106,27 +109,47 @@ def check(run: StoredRun, table: Table, load: Callable[[Path], Any], n_jobs: int
         if not (unlabelled and one["name"] == target) and one["kind"] != Kind.IDENTIFIER
     ]
     level = ALPHA / 3 / max(1, TESTS_EACH * len(compared))
-    drift = [found for one in compared for found in find_drift(one, record["rows"], later, level)]
+    drift = [
+        found
+        for one in compared
+        for found in find_drift(one, record["rows"], later, level, is_target=one["name"] == target)
+    ]
     critical_z = -NormalDist().inv_cdf(ALPHA / 3 / max(1, len(record["findings"])))
     findings = [recheck(number, one, later, critical_z) for number, one in enumerate(record["findings"], 1)]
     notes = [
         Change(f"This table has no {quoted(target)}, so drivers and the model are not tested.")
     ] * unlabelled
     model = None
+    stored_model = run.path.with_name("model.assay")
     if record["model"] and not unlabelled:
+        fitted = load(stored_model) if stored_model.exists() else None
         try:
-            model = _rescore(run, load(run.path.with_name("model.assay")), table, later, n_jobs)
+            model = _rescore(run, fitted, table, later, n_jobs)
         except AssayError as error:
             notes.append(Change(f"The model is not scored: {error}"))
     return Check(table.source, table.frame.height, findings, drift, model, [*later.changes, *notes])
+
+
+def _check_target(target: str | None, later: Conformed) -> None:
+    """Stop if the target is written in other terms than the run's, since every driver would seem gone."""
+    if target in later.refusals:
+        raise AssayError(later.refusals[target])
+    if target in later.columns and (column := later.columns[target].matrix.columns[0]).categorical:
+        codes = later.columns[target].matrix.values[0]
+        if np.count_nonzero(codes == UNSEEN) > np.count_nonzero(codes >= 0):
+            other = later.columns[target].frame.to_series().filter(codes == UNSEEN)[0]
+            known = listed(map(quoted, column.levels), joint="or")
+            raise AssayError(
+                f"{quoted(target)} was {known}, and here it is mostly values such as {quoted(other)}."
+            )
 
 
 def _rescore(run: StoredRun, model: Any, table: Table, later: Conformed, n_jobs: int | None) -> Rescore:
     from assay.discover.predictions import score_on
 
     stored, target = run.record["model"], run.record["target"]
-    if target in later.refusals:
-        raise AssayError(later.refusals[target])
+    if model is None:
+        raise AssayError(f"there is no model.assay beside {run.path}.")
     column = later.columns[target]
     rows = np.flatnonzero(~np.isnan(column.matrix.values[0]))
     if len(rows) < _FEWEST_ROWS:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from itertools import chain, islice
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy import special
 
-from assay._runtime.arrays import Floats
+from assay._runtime.arrays import Floats, Ints
 from assay._runtime.words import counted, listed, percent, quoted, rounded
 from assay.conditions.condition import spell
 from assay.data import Kind
@@ -19,6 +20,7 @@ from assay.measures.significance import log_fisher
 
 # The share of the rows that must have moved: for a distribution, for gaps, and for a new or lost label.
 _MOVED, _MOVED_GAPS, _MOVED_LABEL = 0.1, 0.05, 0.01
+_MOVED_TARGET, _GROWTH, _COMMON_ROWS = 0.05, 1.5, 10
 TESTS_EACH = 4
 
 
@@ -31,8 +33,13 @@ class Drift:
     text: str
 
 
-def find_drift(stored: dict[str, Any], rows_before: int, later: Conformed, level: float) -> Iterator[Drift]:
-    """The changes of a stored column, each tested at `level`. Dates move on, so only their gaps count."""
+def find_drift(
+    stored: dict[str, Any], rows_before: int, later: Conformed, level: float, *, is_target: bool
+) -> Iterator[Drift]:
+    """The changes of a stored column, each tested at `level`. Dates move on, so only their gaps count.
+
+    The target may not be known yet for every row, and smaller changes in it matter.
+    """
     name = stored["name"]
     if name in later.absent:
         yield Drift(name, "absent", f"{quoted(name)} is not in this table.")
@@ -43,13 +50,16 @@ def find_drift(stored: dict[str, Any], rows_before: int, later: Conformed, level
         values, filled = column.matrix.values[0], rows_before - stored["missing"]
         known = values[~np.isnan(values)]
         gaps = (stored["missing"], rows_before), (len(values) - len(known), len(values))
-        if _differs(*gaps, _MOVED_GAPS, level):
+        if not is_target and _differs(*gaps, _MOVED_GAPS, level):
             before, now = (percent(count / rows) for count, rows in gaps)
             yield Drift(name, "missing", f"{quoted(name)} is missing in {now} of the rows, from {before}.")
+        least = _MOVED_TARGET if is_target else _MOVED
         if filled and len(known) and stored["kind"] == Kind.NUMERIC:
-            yield from _amounts(stored, known, level)
+            yield from islice(chain(_amounts(stored, known, least, level), _far(stored, known, level)), 1)
         elif filled and len(known) and labels_of(stored):
-            yield from _labels(stored, filled, column, known, level)
+            labels = _Labels.of(stored, filled, known)
+            shifted = labels.shifted(least, level, ratios=is_target)
+            yield from islice(chain(labels.new(column, level), labels.lost(level), shifted), 1)
 
 
 def _differs(before: tuple[int, int], now: tuple[int, int], least: float, level: float) -> bool:
@@ -59,7 +69,7 @@ def _differs(before: tuple[int, int], now: tuple[int, int], least: float, level:
     return moved and log_fisher(*high, low[0] + high[0], low[1] + high[1]) < np.log(level / 2)
 
 
-def _amounts(stored: dict[str, Any], values: Floats, level: float) -> Iterator[Drift]:
+def _amounts(stored: dict[str, Any], values: Floats, least: float, level: float) -> Iterator[Drift]:
     """Kolmogorov and Smirnov's test, at the edges of the stored histogram and at its quartiles."""
     bars, ordered = stored["histogram"], np.sort(values)
     rows = bars["below"] + sum(bars["counts"]) + bars["above"]
@@ -73,7 +83,7 @@ def _amounts(stored: dict[str, Any], values: Floats, level: float) -> Iterator[D
     ):
         under, up_to = (np.searchsorted(ordered, mark, side) / len(values) for side in ("left", "right"))
         gaps.append(max(under - share, share - up_to))
-    if (gap := max(gaps)) >= _MOVED and special.kolmogorov(gap / np.sqrt(1 / rows + 1 / len(values))) < level:
+    if (gap := max(gaps)) >= least and special.kolmogorov(gap / np.sqrt(1 / rows + 1 / len(values))) < level:
         before = [stored[key] for key in ("q1", "median", "q3")]
         then, now = (
             "{1} (the middle half from {0} to {2})".format(*map(rounded, quartiles))
@@ -84,39 +94,80 @@ def _amounts(stored: dict[str, Any], values: Floats, level: float) -> Iterator[D
         )
 
 
-def _labels(stored: dict[str, Any], rows: int, column: Later, codes: Floats, level: float) -> Iterator[Drift]:
-    name, counts = stored["name"], labels_of(stored)
-    labels, before = list(counts), np.array([*counts.values(), rows - sum(counts.values())])
-    now = np.bincount(np.where(codes == UNSEEN, len(labels), codes).astype(np.int64), minlength=len(before))
-    # The labels that occurred once tell how many unseen ones to expect (Good and Turing).
-    expected = int(before[-1] + (before[:-1] == 1).sum())
-    if now[-1] / len(codes) > expected / rows and _differs(
-        (expected, rows), (int(now[-1]), len(codes)), _MOVED_LABEL, level
-    ):
-        new = (
-            column.frame.to_series()
-            .filter(column.matrix.values[0] == UNSEEN)
-            .value_counts(sort=True, name=" ")
+def _far(stored: dict[str, Any], values: Floats, level: float) -> Iterator[Drift]:
+    """Values that lie beyond the stored histogram by more than its width, as a change of unit leaves some."""
+    bars = stored["histogram"]
+    low, high, outside = bars["edges"][0], bars["edges"][-1], bars["below"] + bars["above"]
+    far = int(np.count_nonzero((values < low - (high - low)) | (values > high + (high - low))))
+    before, now = (outside, outside + sum(bars["counts"])), (far, len(values))
+    if far / len(values) > 2 * before[0] / before[1] and _differs(before, now, _MOVED_LABEL, level):
+        extent, usual = (
+            f"{counted(far, 'row')} ({percent(far / len(values))})",
+            f"{rounded(low)} to {rounded(high)}",
         )
-        examples = listed(map(quoted, new.to_series().head(3)))
-        extent = f"{counted(int(now[-1]), 'row')} ({percent(now[-1] / len(codes))})"
         yield Drift(
-            name, "levels", f"{quoted(name)} has new or once rare values in {extent}, such as {examples}."
+            stored["name"], "distribution", f"{quoted(stored['name'])} is far outside {usual} in {extent}."
         )
-        return
-    pairs = [((int(then), rows), (int(here), len(codes))) for then, here in zip(before, now, strict=True)]
-    gone = [
-        label
-        for label, pair in zip(labels, pairs, strict=False)
-        if not pair[1][0] and _differs(*pair, _MOVED_LABEL, level / len(labels))
-    ]
-    shifts = now / len(codes) - before / rows
-    if gone:
-        yield Drift(name, "levels", f"{quoted(name)} no longer has {listed(map(quoted, gone), joint='or')}.")
-    elif np.abs(shifts).sum() / 2 >= _MOVED and _p_of_same_shares(before, now) < level:
-        most = int(np.abs(shifts[:-1]).argmax())
-        shares = f"{percent(now[most] / len(codes))} of the rows, from {percent(before[most] / rows)}"
-        yield Drift(name, "distribution", f"{quoted(name)} is {quoted(spell(labels[most]))} in {shares}.")
+
+
+class _Labels(NamedTuple):
+    """The count of each stored label, `before` and `now`; last, that of all others."""
+
+    name: str
+    labels: list[Any]
+    before: Ints
+    now: Ints
+
+    @classmethod
+    def of(cls, stored: dict[str, Any], rows: int, codes: Floats) -> "_Labels":
+        counts = labels_of(stored)
+        places = np.where(codes == UNSEEN, len(counts), codes).astype(np.int64)
+        before = np.array([*counts.values(), rows - sum(counts.values())])
+        return cls(stored["name"], list(counts), before, np.bincount(places, minlength=len(before)))
+
+    def pair(self, place: int) -> tuple[tuple[int, int], tuple[int, int]]:
+        return (int(self.before[place]), int(self.before.sum())), (int(self.now[place]), int(self.now.sum()))
+
+    def new(self, column: Later, level: float) -> Iterator[Drift]:
+        """Labels that occurred once tell how many new ones to expect (Good and Turing); drift is twice that."""
+        (others, rows), now = self.pair(-1)
+        expected = min(rows, 2 * (others + int((self.before[:-1] == 1).sum())))
+        if now[0] / now[1] > expected / rows and _differs((expected, rows), now, _MOVED_LABEL, level):
+            values = column.frame.to_series().filter(column.matrix.values[0] == UNSEEN).alias("label")
+            examples = listed(
+                map(quoted, values.value_counts().sort("count", "label", descending=True)["label"][:3])
+            )
+            extent = f"{counted(now[0], 'row')} ({percent(now[0] / now[1])})"
+            yield Drift(
+                self.name, "levels", f"{quoted(self.name)} has new values in {extent}, such as {examples}."
+            )
+
+    def lost(self, level: float) -> Iterator[Drift]:
+        absent = np.flatnonzero(self.now[:-1] == 0).tolist()
+        gone = [
+            place for place in absent if _differs(*self.pair(place), _MOVED_LABEL, level / len(self.labels))
+        ]
+        if gone:
+            labels = listed((quoted(spell(self.labels[place])) for place in gone), joint="or")
+            yield Drift(self.name, "levels", f"{quoted(self.name)} no longer has {labels}.")
+
+    def shifted(self, least: float, level: float, *, ratios: bool) -> Iterator[Drift]:
+        """A move among the common labels. With `ratios`, one that grows or shrinks by half is enough."""
+        common = np.flatnonzero(self.before[:-1] >= max(_COMMON_ROWS, self.before.sum() / 1000))
+        # Rare labels are pooled with new ones, since a fresh sample trades the one for the other.
+        before, now = (
+            np.append(one[common], one.sum() - one[common].sum()) for one in (self.before, self.now)
+        )
+        old, new = before[:-1] / before.sum(), now[:-1] / now.sum()
+        moved = np.abs(now / now.sum() - before / before.sum()).sum() / 2 >= least
+        scaled = np.flatnonzero((np.maximum(old, new) > _GROWTH * np.minimum(old, new)) & ratios)
+        places = [place for place in scaled if _differs(*self.pair(common[place]), 0, level / len(common))]
+        if moved and _p_of_same_shares(before, now) < level:
+            places.append(np.lexsort((old, -np.abs(new - old).round(9)))[0])
+        for place in places[:1]:
+            shares = f"{percent(new[place])} of the rows, from {percent(old[place])}"
+            label = quoted(spell(self.labels[common[place]]))
+            yield Drift(self.name, "distribution", f"{quoted(self.name)} is {label} in {shares}.")
 
 
 def _p_of_same_shares(before: Any, now: Any) -> float:

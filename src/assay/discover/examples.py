@@ -11,18 +11,14 @@ from assay._estimator.labels import class_codes
 from assay._estimator.tasks import CLASSIFICATION, REGRESSION
 from assay._runtime.arrays import Floats, Ints
 from assay._runtime.errors import AssayError
-from assay._runtime.words import counted, quoted
 from assay.conditions.condition import spell
-from assay.data import Kind, Matrix
-from assay.data.names import suggests_identifier
-from assay.data.notes import Change
+from assay.data import Matrix
+from assay.discover.groups import Groups
 from assay.evaluate.held_out import Truth, positive_class
-from assay.evaluate.plans import Plan, units_of
+from assay.evaluate.plans import Plan
 from assay.evaluate.trial import Trial
 from assay.quality.profile import Profile
 from assay.quality.target import Target
-
-_FEWEST_GROUPS, _MOST_ALONE = 10, 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +29,6 @@ class Examples:
     rows: Ints
     matrix: Matrix
     truth: Truth
-    changes: tuple[Change, ...]
 
     @classmethod
     def of(
@@ -43,25 +38,20 @@ class Examples:
         columns: list[str],
         *,
         classes: bool,
-        group: str | None = None,
-        find_group: bool = True,
+        groups: Groups | None = None,
         most_rows: int | None = None,
     ) -> "Examples":
-        """The examples in a table, or a sample of them. `find_group` takes an id that repeats for `group`."""
+        """The examples in a table, or a sample of them."""
         if not columns:
             raise AssayError("no column is left to predict the target from. Give --keep COL to use one.")
-        rows, changes = profile.sample(most_rows or profile.rows, target.values), []
-        if find_group and group is None and (group := _repeating_id(profile)):
-            changes.append(
-                Change(f"Kept the rows of each {quoted(group)} in one fold, since that id repeats.")
-            )
-        units = np.arange(len(rows)) if group is None else units_of(profile.table.frame[group].gather(rows))
+        rows = profile.sample(most_rows or profile.rows, target.values)
+        units = np.unique(groups.units[rows], return_inverse=True)[1] if groups else np.arange(len(rows))
         positions = [profile.matrix.positions[name] for name in columns]
         matrix = Matrix(
             tuple(profile.matrix.columns[position] for position in positions),
             profile.matrix.values[np.ix_(np.array(positions), rows)],
         )
-        return cls(target.column.name, rows, matrix, _truth(target, rows, units, classes), tuple(changes))
+        return cls(target.column.name, rows, matrix, _truth(target, rows, units, classes))
 
     @property
     def task(self) -> str:
@@ -78,11 +68,13 @@ class Examples:
         """These examples, split into folds."""
         return Trial(self.matrix, self.truth, *plan.folds(self.truth, moments))
 
-    def without(self, column: str) -> "Examples":
-        """These examples, less one column."""
-        position = self.matrix.positions[column]
-        columns = self.matrix.columns[:position] + self.matrix.columns[position + 1 :]
-        return replace(self, matrix=Matrix(columns, np.delete(self.matrix.values, position, axis=0)))
+    def only(self, names: set[str]) -> "Examples":
+        """These examples in the columns that are among `names`; in all if none is."""
+        kept = [position for name, position in self.matrix.positions.items() if name in names]
+        if len(kept) in (0, len(self.matrix.columns)):
+            return self
+        columns = tuple(self.matrix.columns[position] for position in kept)
+        return replace(self, matrix=Matrix(columns, self.matrix.values[kept]))
 
     def marked(self, model: Any) -> Any:
         """A fitted model, told which class is of interest, so that `assay apply` can give its probability."""
@@ -91,18 +83,9 @@ class Examples:
         return model
 
 
-def left_out(profile: Profile, target: Target) -> list[Change]:
-    """What to tell about the rows that are not examples."""
-    blank, copies = profile.rows - target.tally.rows, len(profile.copied_rows)
-    return [
-        *[Change(f"Left out {counted(blank, 'row')} with no {quoted(target.column.name)}.")] * bool(blank),
-        *[
-            Change(
-                f"Left out {counted(copies, 'copy', 'copies')} of other rows, which would flatter the score."
-            )
-        ]
-        * bool(copies),
-    ]
+def holds_classes(profile: Profile, target: Target) -> bool:
+    """Whether a model predicts classes. Naming one value of an amount as positive does not make it so."""
+    return bool(target.classes and Target.of(profile, target.column.name).classes)
 
 
 def _truth(target: Target, rows: Ints, units: Ints, classes: bool) -> Truth:
@@ -119,18 +102,3 @@ def _truth(target: Target, rows: Ints, units: Ints, classes: bool) -> Truth:
         else None
     )
     return Truth(order[places], units, known, positive_class(known, order[places], chosen))
-
-
-def _repeating_id(profile: Profile) -> str | None:
-    """The identifier with the most values among those that many rows share, as a customer's visits do."""
-    repeating = [
-        summary
-        for summary in profile.columns
-        if summary.column.kind == Kind.IDENTIFIER
-        and _FEWEST_GROUPS
-        <= summary.distinct
-        <= _MOST_ALONE * (profile.rows - len(profile.copied_rows) - summary.missing)
-        and 2 * summary.missing < profile.rows
-        and suggests_identifier(summary.column.name)
-    ]
-    return max(repeating, key=lambda summary: summary.distinct).column.name if repeating else None

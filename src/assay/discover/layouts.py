@@ -36,18 +36,29 @@ class Layout:
         named = check_choice("layout", self.name, LAYOUTS) not in ("auto", "table")
         return named or any((self.basket, self.item, self.id, self.time))
 
-    def read(self, source: Any, options: ReadOptions, *, as_table: bool) -> Table | Baskets | Sequences:
-        """The source in its layout. `as_table` is for options on columns. Any doubt also makes it a table."""
+    def read(
+        self, source: Any, options: ReadOptions, *, as_table: bool, logs: bool = True
+    ) -> Table | Baskets | Sequences:
+        """The source in its layout. `as_table` is for options on columns. Any doubt also makes it a table.
+
+        Without `logs`, a table is not examined for being one.
+        """
+        if as_table and self.time and not self.item:
+            raise AssayError(
+                "here --time is for an event log. To score a model on later rows, use assay learn --time."
+            )
         if as_table and (self.means_patterns or isinstance(source, Baskets | Sequences)):
             raise AssayError(
-                "--target, --positive, --ignore, --keep and --as-is are for tables, not baskets or sequences."
+                "options on columns, such as --target, are for tables, not baskets or sequences."
             )
         if isinstance(source, Baskets | Sequences):
             return source
         if not self.means_patterns and (as_table or self.name == "table"):
             return load_table(source, options)
         with rereadable(source[0] if isinstance(source, list) and len(source) == 1 else source) as again:
-            return self._as_said(again, options) if self.means_patterns else _as_it_looks(again, options)
+            return (
+                self._as_said(again, options) if self.means_patterns else _as_it_looks(again, options, logs)
+            )
 
     def _as_said(self, source: Any, options: ReadOptions) -> Baskets | Sequences:
         if self.id or self.time:
@@ -55,7 +66,7 @@ class Layout:
         return read_baskets(source, basket=self.basket, item=self.item, layout=self.name, **vars(options))
 
 
-def _as_it_looks(source: Any, options: ReadOptions) -> Table | Baskets | Sequences:
+def _as_it_looks(source: Any, options: ReadOptions, logs: bool) -> Table | Baskets | Sequences:
     has_columns = options.where or options.query or options.columns or options.kinds or options.header_row
     kind = (
         kind_of_lines(source, options) if isinstance(source, str | os.PathLike) and not has_columns else None
@@ -64,7 +75,7 @@ def _as_it_looks(source: Any, options: ReadOptions) -> Table | Baskets | Sequenc
         read = read_sequences if kind == "sequences" else read_baskets
         return _noting(read(source, **vars(options)), f"Read each line as a {kind[:-1]}.")
     table = load_table(source, options)
-    if not (log := log_columns(table)):
+    if not (log := logs and log_columns(table)):
         return table
     key, item = quoted(log.key), quoted(log.item)
     if log.time:

@@ -11,7 +11,9 @@ from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, quoted
 from assay.data.notes import Change, option
-from assay.discover.examples import Examples, left_out
+from assay.discover.examples import Examples, holds_classes
+from assay.discover.groups import Groups
+from assay.discover.handling import changes_of, dividers_aside
 from assay.discover.questions import Question, find_questions
 from assay.discover.relevance import links
 from assay.evaluate.comparison import Comparison
@@ -21,7 +23,7 @@ from assay.evaluate.trial import Trial
 from assay.evaluate.validation import Validation, run_trial
 from assay.predict import catalogue
 from assay.quality.profile import Profile
-from assay.quality.set_aside import SetAside, set_aside
+from assay.quality.set_aside import SetAside
 from assay.quality.target import MOST_CLASSES, Target
 
 ALL = "all"
@@ -90,6 +92,7 @@ class Learning:
             "columns": [column.name for column in self.model.columns_],
             "set_aside": [vars(aside) for aside in self.set_aside],
             "model": {"name": self.name, **self.validation.to_dict(), "text": str(self.model)},
+            "confusion": counts.to_dict() if (counts := self.validation.confusion) else None,
             "rules": None if rules is None else rules.to_polars().to_dicts(),
             "comparison": self.comparison.records() if self.comparison else None,
             "questions": [vars(question) for question in self.questions],
@@ -109,11 +112,12 @@ def learn(
     """Validate and fit the model that `request` names, without the columns that would mislead."""
     goal, n_jobs = Target.of(profile, target, positive), profile.n_jobs
     group, time = (name and profile.table.name_of(name) for name in (request.group, request.time))
-    aside = _aside(profile, goal, [name for name in (group, time) if name], ignore, keep)
+    aside = dividers_aside(profile, goal, [name for name in (group, time) if name], ignore, keep)
     left = {goal.column.name, *(one.column for one in aside)}
     columns = [name for name in profile.table.schema.names if name not in left]
     classes = _holds_classes(profile, goal, request.name)
-    examples = Examples.of(profile, goal, columns, classes=classes, group=group, find_group=not time)
+    groups = Groups.of(profile, aside, group) if group or not time else None
+    examples = Examples.of(profile, goal, columns, classes=classes, groups=groups)
     moments = _moments(profile, time)[examples.rows] if time else None
     trial = examples.trial(request.plan, moments)
     validations, skipped = _validations(request, examples.task, trial, n_jobs)
@@ -127,35 +131,12 @@ def learn(
         partial(trial.predict, validations[name].first),
         [lambda fewer: run_trial(model, replace(trial, table=fewer.matrix), n_jobs)],
     )
-    changes = [
-        *profile.changes,
-        *left_out(profile, goal),
-        *examples.changes,
-        *_remarks(goal, classes, moments),
-    ]
+    changes = [*changes_of(profile, goal, groups), *_remarks(goal, classes, moments)]
     fitted = examples.marked(model.fit(examples.matrix, examples.labels))
     validation = comparison.chosen if comparison else validations[name]
     return Learning(
         profile, goal, aside, changes, trial, name, fitted, validation, comparison, questions, skipped
     )
-
-
-def _aside(
-    profile: Profile, target: Target, dividers: list[str], ignore: Iterable[str], keep: Iterable[str]
-) -> list[SetAside]:
-    """The usual columns, and those that divide the folds: a model would meet only unseen values there."""
-    if target.column.name in dividers:
-        raise AssayError(f"{quoted(target.column.name)} is the target, so it cannot also divide the folds.")
-    kept = set(map(profile.table.name_of, keep))
-    dividing = [name for name in dividers if name not in kept]
-    return [
-        SetAside(
-            one.column, "ignored", f"{quoted(one.column)} divides the folds, so the model does not see it."
-        )
-        if one.column in dividing
-        else one
-        for one in set_aside(profile, target, [*ignore, *dividing], keep)
-    ]
 
 
 def _holds_classes(profile: Profile, target: Target, name: str) -> bool:
@@ -167,7 +148,7 @@ def _holds_classes(profile: Profile, target: Target, name: str) -> bool:
         return bool(target.classes) or (
             bool((values == np.floor(values)).all()) and 2 * len(values) <= target.tally.rows
         )
-    return bool(target.classes and Target.of(profile, column.name).classes)
+    return holds_classes(profile, target)
 
 
 def _moments(profile: Profile, name: str) -> Floats:

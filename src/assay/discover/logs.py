@@ -11,7 +11,7 @@ from assay.data.table import Table
 
 _HEAD_ROWS, _MOST_COLUMNS, _MOST_AMOUNTS = 50_000, 12, 3
 _FEWEST_KEYS, _FEWEST_ITEMS, _LEAST_SIZE = 30, 4, 1.5
-_NEARLY_ALL = 0.9
+_NEARLY_ALL, _CATALOGUE = 0.9, 30
 
 
 class Log(NamedTuple):
@@ -57,17 +57,17 @@ def _as_log(table: Table, head: pl.DataFrame, key: str) -> Log | None:
         if not column.continuous and head[column.name].n_unique() < _NEARLY_ALL * head.height
     ]
     times = [column.name for column in varying if column.kind == Kind.DATETIME]
-    if not labels or sum(column.kind == Kind.NUMERIC for column in varying) > _MOST_AMOUNTS:
+    most = max((head[column.name].n_unique() for column in labels), default=0)
+    # Beside a few categories, amounts are what the table is about; beside a catalogue, they are its prices.
+    allowed = _MOST_AMOUNTS if most >= _CATALOGUE else 0
+    if most < _FEWEST_ITEMS or sum(column.kind == Kind.NUMERIC for column in varying) > allowed:
         return None
-    most = max(head[column.name].n_unique() for column in labels)
     finest = [column.name for column in labels if head[column.name].n_unique() >= _NEARLY_ALL * most]
     # Of a product's code and its name, the name is the one to read.
     item = max(
         finest, key=lambda name: float(np.nanmean(head[name].cast(pl.String).str.len_chars().to_numpy()))
     )
-    if most < _FEWEST_ITEMS or not all(
-        _follows(head, column.name, item) for column in labels if column.name != item
-    ):
+    if not all(_follows(head, column.name, item) for column in labels if column.name != item):
         return None
     if times:
         return Log(key, item, times[0]) if len(times) == 1 else None

@@ -2,19 +2,22 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
 from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, quoted, score
-from assay.data.notes import Change
-from assay.discover.examples import Examples
+from assay.data import Kind
+from assay.discover.examples import Examples, holds_classes
+from assay.discover.groups import Groups
 from assay.discover.questions import Question, find_questions
+from assay.discover.relevance import Link
 from assay.evaluate.comparison import Comparison, p_of_gap
 from assay.evaluate.held_out import HeldOut, Truth
+from assay.evaluate.plans import grouping
 from assay.evaluate.trial import Trial
 from assay.evaluate.validation import Validation, run_trial
 from assay.predict.blend import Blend
@@ -26,6 +29,7 @@ from assay.splits.folds import Fold
 # Budgets count cells, never time, so that results do not depend on the machine.
 _USUAL_CELLS, _MOST_CELLS, _USUAL_ROWS = 2_000_000, 20_000_000, 20_000
 _FEWEST_ROWS, _FEWEST_RARE, _LEAVES, _CHI_SQUARE = 20, 5, 8, 16
+_FEW_LABELS, _MOST_LABELS = 5, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +42,7 @@ class Scored:
 
     def to_dict(self) -> dict[str, Any]:
         """The form that findings.json holds."""
-        return {"name": self.name, **self.validation.to_dict(), "text": str(self.model)}
+        return {"name": self.name, **self.validation.to_dict()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +53,7 @@ class Models:
     readable: Scored
     rows: int
     questions: list[Question]
-    changes: tuple[Change, ...]
+    shows_tree: bool = True
 
     @property
     def useful(self) -> bool:
@@ -81,37 +85,56 @@ class Models:
 
     def to_dict(self) -> dict[str, Any]:
         """The form that findings.json holds."""
-        rules = self.readable.model.rules_.to_polars().to_dicts()
+        rules = self.readable.model.rules_.to_polars().to_dicts() if self.shows_tree else []
         readable = {**self.readable.to_dict(), "rules": rules, "cost": self.cost}
         return {**self.best.to_dict(), "answer": self.answer, "learned_from": self.rows, "readable": readable}
 
 
-def find_models(profile: Profile, target: Target, strongest: list[str], seed: int) -> Models:
-    """Fit and score both models on the columns `strongest`, in order of their link with the target."""
-    classes = bool(target.classes and Target.of(profile, target.column.name).classes)
-    columns = sorted(strongest, key=profile.matrix.positions.__getitem__)
-    width = len(columns) * math.sqrt(len(target.tally) if classes and len(target.tally) > 2 else 1)
-    most_rows = int(min(max(_USUAL_CELLS / width, _USUAL_ROWS), _MOST_CELLS / width))
-    examples = Examples.of(profile, target, columns, classes=classes, most_rows=most_rows)
-    _check(examples)
-    blended = partial(_blended, seed=seed, n_jobs=profile.n_jobs)
-    blend, trial = blended(examples)
-    tree = _small_tree(examples, profile.n_jobs)
-    validation = run_trial(tree, trial, profile.n_jobs)
-    readable = Scored("tree", examples.marked(tree.fit(examples.matrix, examples.labels)), validation)
+def find_models(
+    profile: Profile, target: Target, links: list[Link], groups: Groups | None, seed: int
+) -> Models:
+    """Fit and score both models on the columns of `links`, which come strongest first."""
+    examples, n_jobs = _examples(profile, target, links, groups), profile.n_jobs
+    blend, trial = _blended(examples, seed, n_jobs)
+    tree, legible = _small_tree(examples, n_jobs), _legible(profile, links)
+
+    def tree_on(some: Examples) -> Validation:
+        return run_trial(tree, replace(trial, table=some.only(legible).matrix), n_jobs)
+
+    fitted = examples.marked(clone(tree).fit(examples.only(legible).matrix, examples.labels))
+    readable = Scored("tree", fitted, tree_on(examples))
     comparison = Comparison.of({one.name: one.validation for one in (readable, blend)})
     best = replace(readable if comparison.best == readable.name else blend, validation=comparison.chosen)
     questions = find_questions(
         examples,
         best.validation,
-        strongest,
+        [link.column for link in links],
         lambda rows: _outcome(examples.truth, blend.model.first_fold_answers(rows)),
-        [
-            lambda fewer: run_trial(tree, replace(trial, table=fewer.matrix), profile.n_jobs),
-            lambda fewer: blended(fewer)[0].validation,
-        ],
+        [tree_on, lambda fewer: _blended(fewer, seed, n_jobs)[0].validation],
     )
-    return Models(best, readable, len(examples.rows), questions, examples.changes)
+    return Models(best, readable, len(examples.rows), questions)
+
+
+def _examples(profile: Profile, target: Target, links: list[Link], groups: Groups | None) -> Examples:
+    """As many examples as the budget allows."""
+    classes = holds_classes(profile, target)
+    columns = sorted((link.column for link in links), key=profile.matrix.positions.__getitem__)
+    width = len(columns) * math.sqrt(len(target.tally) if classes and len(target.tally) > 2 else 1)
+    most_rows = int(min(max(_USUAL_CELLS / width, _USUAL_ROWS), _MOST_CELLS / width))
+    examples = Examples.of(profile, target, columns, classes=classes, groups=groups, most_rows=most_rows)
+    _check(examples)
+    return examples
+
+
+def _legible(profile: Profile, links: list[Link]) -> set[str]:
+    """The columns for the small tree. A list of many labels is hard to read, and splits noise too well."""
+
+    def suits(link: Link) -> bool:
+        summary = profile.columns[profile.matrix.positions[link.column]]
+        most = _MOST_LABELS if link.p_value < 0.001 else _FEW_LABELS
+        return summary.column.kind != Kind.NOMINAL or summary.distinct <= most
+
+    return {link.column for link in links if suits(link)}
 
 
 def _check(examples: Examples) -> None:
@@ -136,32 +159,30 @@ def _blended(examples: Examples, seed: int, n_jobs: int | None) -> tuple[Scored,
 
 def _method(folds: list[Fold], truth: Truth) -> str:
     whole = sum(len(fold.test) for fold in folds) == len(truth.values)
-    grouped = ", with each group kept together" * bool(truth.units.max() + 1 < len(truth.units))
-    return f"{len(folds)}{'' if whole else ' of 5'} stratified folds{grouped}"
+    return f"{len(folds)}{'' if whole else ' of 5'} stratified folds{grouping(truth.units)}"
 
 
 def _outcome(truth: Truth, answers: Floats) -> tuple[Floats, Floats | None]:
     if truth.classes is None:
         return answers, None
-    return answers.argmax(axis=1).astype(np.float64), None if truth.positive is None else answers[
-        :, truth.positive
-    ]
+    ranking = None if truth.positive is None else answers[:, truth.positive]
+    return answers.argmax(axis=1).astype(np.float64), ranking
 
 
 def _small_tree(examples: Examples, n_jobs: int | None) -> Any:
     """A tree of a few leaves. For two classes it ranks rows, so a split need not change the class."""
-    classes, smallest = examples.truth.classes, max(2, len(examples.rows) // 100)
+    classes, smallest = examples.truth.classes, max(_FEWEST_RARE, len(examples.rows) // 200)
     if classes is None:
-        return RegressionTree(max_leaf_nodes=_LEAVES, min_samples_leaf=max(5, smallest), n_jobs=n_jobs)
+        return RegressionTree(max_leaf_nodes=_LEAVES, min_samples_leaf=smallest, n_jobs=n_jobs)
     if len(classes) > 2:
         leaves = max(_LEAVES, min(2 * len(classes), 30))
-        return DecisionTree("entropy", max_leaf_nodes=leaves, n_jobs=n_jobs)
+        return DecisionTree("entropy", max_leaf_nodes=leaves, min_samples_leaf=_FEWEST_RARE, n_jobs=n_jobs)
     # A split must gain about what it takes to be significant among many, in the units of chi-square.
     least = min(_CHI_SQUARE, len(examples.rows) / 10) / (2 * math.log(2) * len(examples.rows))
     return DecisionTree(
         "entropy",
         max_leaf_nodes=_LEAVES,
-        min_samples_leaf=max(2, smallest // 2),
+        min_samples_leaf=smallest,
         min_impurity_decrease=least,
         pruning=None,
         n_jobs=n_jobs,

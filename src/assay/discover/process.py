@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, TypeVar
 from assay._runtime.blocks import meanwhile
 from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_count
-from assay._runtime.words import counted, listed, quoted
+from assay._runtime.words import counted, listed, percent, quoted
 from assay.conditions import Findings
 from assay.data.notes import Change, Problem, ranked
 from assay.discover.discovery import Discovery, RowList
+from assay.discover.groups import Groups
+from assay.discover.handling import changes_of, dividers_aside
 from assay.discover.methods import Request
-from assay.discover.relevance import Link, links
+from assay.discover.relevance import links, unrelated
 from assay.discover.reversals import find_reversals
 from assay.discover.segment_findings import segment_findings
 from assay.discover.segments import find_segments
@@ -22,7 +24,6 @@ from assay.patterns.tabular.associations import find_associations
 from assay.patterns.tabular.drivers import check_alpha, find_drivers
 from assay.prepare.duplicates.api import profile_duplicates
 from assay.quality.profile import Profile
-from assay.quality.set_aside import set_aside
 from assay.quality.target import FEWEST_ROWS, Target
 from assay.splits.bins import OTHER
 
@@ -33,8 +34,7 @@ Found = TypeVar("Found")
 
 # How the steps that apply divide the chance of a false finding.
 _ALPHA_PARTS = {"drivers": 5, "associations": 3, "segments": 2, "trends": 1}
-_MOST_RECORDS = 100
-_UNRELATED_P, _NEGLIGIBLE = 0.01, 0.01
+_MOST_RECORDS, _NEARLY_ALL = 100, 0.98
 
 
 def discover(
@@ -44,12 +44,13 @@ def discover(
     positive: object,
     ignore: Iterable[str],
     keep: Iterable[str],
+    group: str | None,
     alpha: float,
     seed: int,
 ) -> Discovery:
     """Set columns aside, then search the rest."""
     goal = _target(profile, target, positive)
-    run = _Run(profile, goal, list(ignore), list(keep), alpha, seed)
+    run = _Run(profile, goal, list(ignore), list(keep), group, alpha, seed)
     # Loading scikit-learn takes as long as a small table's other steps, whose kernels leave the GIL free.
     with meanwhile(lambda: goal and import_module("assay.discover.modelling")):
         drivers = run.step("drivers", run.drivers, Findings())
@@ -58,21 +59,23 @@ def discover(
         unusual = run.step("unusual", run.unusual, RowList())
     trends = run.step("trends", run.trends, list[Trend]())
     models = run.step("model", run.models, None)
+    told = {name for driver in drivers for name in driver.columns}
+    told |= {trend.column for trend in trends if trend.shape != "flat"}
     return Discovery(
         profile=profile,
         target=goal,
         alpha=alpha,
         columns=profile.columns,
         set_aside=run.aside,
-        changes=[*_changes(profile, goal), *(models.changes if models else ())],
+        changes=[*run.thinning(), *changes_of(profile, goal, run.groups)],
         problems=ranked([*profile.problems, *trivial]),
         drivers=drivers,
         associations=associations,
         segments=segments,
         segments_answer=segments_answer,
         trends=trends,
-        reversals=find_reversals(profile, goal, drivers, run.links, alpha) if goal else [],
-        unrelated=_unrelated(run.links, drivers, [trend.column for trend in trends if trend.shape != "flat"]),
+        reversals=find_reversals(run.for_target, goal, drivers, run.links, alpha) if goal else [],
+        unrelated=unrelated(goal, run.links, told) if goal else [],
         models=models,
         unusual=unusual,
         duplicates=run.step("duplicates", run.duplicates, RowList()),
@@ -89,16 +92,21 @@ class _Run:
         target: Target | None,
         ignore: list[str],
         keep: list[str],
+        group: str | None,
         alpha: float,
         seed: int,
     ) -> None:
         check_alpha(alpha)
         self.profile, self.target, self.ignore, self.keep = profile, target, ignore, keep
         self.alpha, self.seed = alpha, check_count("the seed", seed, 0)
-        self.aside = set_aside(profile, target, ignore, keep)
+        self.aside = dividers_aside(
+            profile, target, [profile.table.name_of(group)] if group else [], ignore, keep
+        )
         self.left_out = {one.column for one in self.aside} | ({target.column.name} if target else set())
         self.columns = [name for name in profile.table.schema.names if name not in self.left_out]
         self.links = links(profile, target, self.columns) if target else []
+        self.groups = Groups.of(profile, self.aside, group)
+        self.for_target, self.for_columns = self._evidence()
         self.skipped = self._inapplicable()
 
     def step(self, name: str, work: Callable[[], Found], nothing: Found) -> Found:
@@ -116,26 +124,29 @@ class _Run:
 
     def drivers(self) -> Findings:
         assert self.target
-        return find_drivers(self.profile, self.target, self.columns, self.alpha, self.share("drivers"))
+        return find_drivers(self.for_target, self.target, self.columns, self.alpha, self.share("drivers"))
 
     def associations(self) -> tuple[Findings, list[Problem]]:
-        return find_associations(self.profile, self.columns, self.alpha, self.share("associations"))
+        return find_associations(self.for_columns, self.columns, self.alpha, self.share("associations"))
 
     def segments(self) -> tuple[Findings, str]:
         share = self.share("segments")
         keep = [name for name in self.keep if self.profile.table.name_of(name) not in self.left_out]
         request, ignore = Request(seed=self.seed), sorted(self.left_out)
-        found = find_segments(self.profile, request, ignore=ignore, keep=keep, alpha=self.alpha * share)
+        found = find_segments(self.for_columns, request, ignore=ignore, keep=keep, alpha=self.alpha * share)
+        if found.segments and (largest := found.segments[0].share) > _NEARLY_ALL:
+            return Findings(), f"There are no clear segments: {percent(largest)} of the rows form one group."
         return segment_findings(found, self.target, share), found.answer
 
     def trends(self) -> list[Trend]:
-        return find_trends(self.profile, self.target, self.columns, self.alpha, self.share("trends"))
+        profile = self.for_target if self.target else self.for_columns
+        return find_trends(profile, self.target, self.columns, self.alpha, self.share("trends"))
 
     def models(self) -> "Models":
         from assay.discover.modelling import find_models
 
         assert self.target
-        return find_models(self.profile, self.target, [link.column for link in self.links], self.seed)
+        return find_models(self.profile, self.target, self.links, self.groups, self.seed)
 
     def unusual(self) -> RowList:
         found = find_unusual(
@@ -152,6 +163,27 @@ class _Run:
             for group in found.groups[:_MOST_RECORDS]
         ]
         return RowList(found.summary, len(found), records)
+
+    def thinning(self) -> list[Change]:
+        """What to tell if some rows of a group were no evidence."""
+        kept = min(len(profile.records) for profile in (self.for_target, self.for_columns))
+        if not self.groups or kept == len(self.profile.records):
+            return []
+        return [
+            Change(
+                f"The rows of one {quoted(self.groups.column)} resemble each other, so tests use as few as "
+                f"{counted(kept, 'row')}, spread over all of them. Counts come from every row."
+            )
+        ]
+
+    def _evidence(self) -> tuple[Profile, Profile]:
+        """The profile for tests of the target, and that for tests among the other columns."""
+        profile, groups = self.profile, self.groups
+        if groups is None:
+            return profile, profile
+        first, second = [*groups.likeness(profile, self.columns), 0, 0][:2]
+        own = groups.likeness(profile, [self.target.column.name])[0] if self.target else 0
+        return groups.thinned(profile, own * first), groups.thinned(profile, first * second)
 
     def _inapplicable(self) -> dict[str, str]:
         reasons = {}
@@ -181,24 +213,6 @@ def _target(profile: Profile, name: str | None, positive: object) -> Target | No
             f"and at least {FEWEST_ROWS} are needed."
         )
     return None if name is None else Target.of(profile, name, positive)
-
-
-def _changes(profile: Profile, target: Target | None) -> list[Change]:
-    """What was done to the data. Repairs to values matter more to a reader than the details of reading."""
-    changes = sorted(profile.changes, key=lambda change: change in profile.table.changes)
-    if target and (blank := profile.rows - target.tally.rows):
-        rows, name = counted(blank, "row"), quoted(target.column.name)
-        changes.insert(0, Change(f"Left {rows} with no {name} out of the search for drivers."))
-    if copies := len(profile.copied_rows):
-        rows = counted(copies, "copy", "copies")
-        changes.append(Change(f"Gave {rows} of other rows no weight in the tests; the counts include them."))
-    return changes
-
-
-def _unrelated(found: list[Link], drivers: Findings, trending: list[str]) -> list[str]:
-    used = {*trending, *(name for driver in drivers for name in driver.columns)}
-    weak = (link for link in found if link.p_value > _UNRELATED_P or link.strength < _NEGLIGIBLE)
-    return [link.column for link in weak if link.column not in used]
 
 
 def _partly_done(

@@ -51,7 +51,7 @@ def find_questions(
     falls = _shuffled_falls(examples, validation, strongest[:_CANDIDATES], first_fold)
     questions = []
     for column in (name for name, fall in falls.items() if fall >= least):
-        fewer, scores = examples.without(column), []
+        fewer, scores = examples.only(examples.matrix.positions.keys() - {column}), []
         for validate in validators:
             scores.append(validate(fewer).headline)
             if whole.value - scores[-1].value < least:

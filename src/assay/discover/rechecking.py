@@ -16,7 +16,7 @@ Status = Literal["held", "weakened", "gone", "untested"]
 # A finding that was picked for standing out looks up to this many standard errors too strong.
 _FLATTERY = 1.5
 # The shares of its effect that a finding must keep, to hold and to count as merely weakened.
-_HELD, _WEAKENED = 0.75, 0.25
+_HELD, _WEAKENED, _FEWEST_ROWS = 0.75, 0.25, 5
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,7 @@ def recheck(number: int, finding: dict[str, Any], later: Conformed, critical_z: 
     values = _outcome(finding, later)
     level, whole = (Level.of(part, finding["statistic"]) for part in (values[inside], values))
     if not (level and whole) or level.rows == whole.rows:
-        return verdict(
-            "untested", f"{'Every' if level else 'No'} row with a {quoted(measured[0])} meets its rule."
-        )
+        return verdict("untested", f"Its rule selects {'all' if level else 'none'} of the rows that count.")
     spell = percent if finding["statistic"] == "rate" else rounded
     figures = (
         f"Now {spell(level.value)} in {counted(level.rows, 'row')}, against {spell(whole.value)} overall."
@@ -82,7 +80,7 @@ def _status(finding: dict[str, Any], level: Level, whole: Level, critical_z: flo
     error_now = max(_error(level.interval), error_before * math.sqrt(finding["rows"] / level.rows))
     fall = before - _FLATTERY * error_before - now
     if now >= _HELD * before or fall <= critical_z * math.hypot(error_before, error_now):
-        return "held" if now > 0 and (now > error_now or now >= _HELD * before) else "untested"
+        return "held" if now > error_now and level.rows >= _FEWEST_ROWS else "untested"
     return "weakened" if now >= _WEAKENED * before and now > Z_95 * _error(level.interval) else "gone"
 
 
@@ -98,7 +96,7 @@ def _segment(
     status: Status = "weakened" if now >= _WEAKENED * before else "gone"
     held = now >= _HELD * before or before - now <= critical_z * error
     return (
-        "held" if held else status,
+        ("held" if rows >= _FEWEST_ROWS else "untested") if held else status,
         f"Now {percent(now)} of the rows, from {percent(before)}.",
         rows,
         now,

@@ -14,6 +14,7 @@ from assay.splits.bins import MISSING, Binning
 from assay.splits.counts import cross_table
 
 _PARTS = 5
+_UNRELATED_P, _NEGLIGIBLE, _TELLING_ROWS = 0.01, 0.01, 50
 
 
 class Link(NamedTuple):
@@ -41,6 +42,15 @@ def links(profile: Profile, target: Target, columns: list[str]) -> list[Link]:
         return Link(name, float(np.sqrt(excess)), float(special.chdtrc(freedom, statistic)))
 
     return sorted(run_blocks(link, columns, n_jobs=profile.n_jobs), key=lambda one: -one.strength)
+
+
+def unrelated(target: Target, found: list[Link], told: set[str]) -> list[str]:
+    """The columns that did not matter, of those not `told` of; none if there are too few rows to say so."""
+    tally = target.tally
+    if tally.rows - tally.counts.max() < _TELLING_ROWS:
+        return []
+    weak = (link for link in found if link.p_value > _UNRELATED_P or link.strength < _NEGLIGIBLE)
+    return [link.column for link in weak if link.column not in told]
 
 
 def _coarser(table: Floats, binning: Binning) -> Floats:

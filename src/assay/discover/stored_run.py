@@ -11,11 +11,11 @@ from assay._runtime.arrays import Mask
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, quoted
 from assay.data import Column, Kind, Schema
-from assay.data.notes import Change
+from assay.data.notes import Change, Problem
 from assay.data.parsing import DTYPES, Parsing
 from assay.data.table import Table
 from assay.discover.record import FORMAT
-from assay.io.later import Later, absent_columns
+from assay.io.later import Later, absent_columns, open_problems
 from assay.io.selection import rows_where
 from assay.io.text import Location, read_bytes
 from assay.prepare.expressions import checked, columns_in
@@ -82,6 +82,10 @@ class StoredRun:
         if where := inherited.get("where"):
             checked(where)
         return given | inherited
+
+    def open_problems(self, table: Table) -> list[Problem]:
+        """A later table's problems, less those that this run's way of reading settles."""
+        return open_problems(table, (one["name"] for one in self.record["columns"] if "parsing" in one))
 
     def conform(self, table: Table, names: list[str]) -> "Conformed":
         """Those of the named columns that the table has, read as the run read them."""

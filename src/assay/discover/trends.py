@@ -24,7 +24,7 @@ _STEADY = 0.5
 
 @dataclass(frozen=True)
 class Trend:
-    """The `levels` of an outcome in each period of a date `column`; None where a period has no rows."""
+    """The `levels` of an outcome in each period of a date `column`; None for under five rows."""
 
     column: str
     outcome: Outcome
@@ -82,7 +82,7 @@ def find_trends(
             for (shape, p_value), outcome in ranked[: 1 if target else _MOST_LISTED]
             if target or shape != "flat"
         ]
-    return sorted(trends, key=lambda trend: trend.p_adjusted)
+    return sorted(filter(None, trends), key=lambda trend: trend.p_adjusted)
 
 
 def _outcomes(profile: Profile, target: Target | None, columns: list[str]) -> list[Outcome]:
@@ -120,8 +120,14 @@ def _test(periods: Ints, scores: Floats, level: float) -> tuple[Shape, float]:
     return ("uneven", p_between) if p_between <= level else ("flat", min(p_slope, p_between))
 
 
-def _trend(column: str, outcome: Outcome, periods: Periods, shape: Shape, p_adjusted: float) -> Trend:
-    levels = [outcome.level(rows) for rows in periods.members]
+def _trend(column: str, outcome: Outcome, periods: Periods, shape: Shape, p_adjusted: float) -> Trend | None:
+    # The level of a few rows says little of the period, and much of those rows.
+    levels = [
+        level if level and level.rows >= _FEWEST_RARE else None
+        for level in map(outcome.level, periods.members)
+    ]
+    if sum(map(bool, levels)) < 2:
+        return None
     if shape in ("rising", "falling") and (course := _course(outcome, periods, levels, shape)):
         words = course
     elif shape == "flat":
@@ -129,7 +135,7 @@ def _trend(column: str, outcome: Outcome, periods: Periods, shape: Shape, p_adju
     else:
         shape, words = "uneven", _extremes(outcome, periods, levels)
     return Trend(
-        column, outcome, periods, levels, shape, f"Over {column}, {outcome.subject} {words}.", p_adjusted
+        column, outcome, periods, levels, shape, f"By {column}, {outcome.subject} {words}.", p_adjusted
     )
 
 

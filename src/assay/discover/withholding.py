@@ -2,14 +2,17 @@
 
 import re
 from dataclasses import replace
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from assay._runtime.words import counted, listed, quoted
 from assay.data import Kind
-from assay.data.notes import Change, Problem
+from assay.data.notes import Problem
 from assay.discover.discovery import Discovery
 from assay.quality.set_aside import SetAside
 from assay.quality.summary import Summary
+
+if TYPE_CHECKING:
+    from assay.discover.modelling import Models
 
 Run = TypeVar("Run", bound=Discovery)
 
@@ -27,7 +30,8 @@ def without_rows(run: Run) -> Run:
         run,
         columns=list(map(_summary, run.columns)),
         set_aside=list(map(_aside, run.set_aside)),
-        changes=[_change(change, names) for change in run.changes],
+        changes=[replace(one, wording=without_quotes(one.wording, names)) for one in run.changes],
+        models=_models(run),
         problems=list(map(_problem, run.problems)),
         unusual=replace(run.unusual, records=[]),
         duplicates=replace(run.duplicates, records=[]),
@@ -42,7 +46,9 @@ def _summary(summary: Summary) -> Summary:
     # The least, the greatest and the commonest of many values may each be one row's.
     hidden = () if commonest else ("min", "max", "mode")
     statistics = {name: None if name in hidden else value for name, value in summary.statistics.items()}
-    return replace(summary, statistics=statistics, commonest=commonest)
+    # The bars of dates start and end at single rows.
+    histogram = None if summary.column.kind == Kind.DATETIME else summary.histogram
+    return replace(summary, statistics=statistics, commonest=commonest, histogram=histogram)
 
 
 def _aside(aside: SetAside) -> SetAside:
@@ -51,10 +57,20 @@ def _aside(aside: SetAside) -> SetAside:
     return replace(aside, text=f"{quoted(aside.column)} is an identifier: {_NAMES_ROWS}.")
 
 
-def _change(change: Change, names: set[str]) -> Change:
-    return replace(
-        change, wording=_QUOTED.sub(lambda found: found[0] if found[0] in names else '"…"', change.wording)
-    )
+def without_quotes(text: str, names: set[str]) -> str:
+    """A note without what it quotes, other than `names`."""
+    return _QUOTED.sub(lambda found: found[0] if found[0] in names else '"…"', text)
+
+
+def _models(run: Discovery) -> "Models | None":
+    """The models, with the tree's rules hidden if they could name a label that few rows have."""
+    if not run.models:
+        return None
+    names = {name for decision in run.models.readable.model.rules_ for name in decision.rule.columns}
+    names |= {run.target.column.name} if run.target else set()
+    binnings = (run.profile.bins.binnings[run.profile.matrix.positions[name]] for name in names)
+    common = all(one.sizes.min() >= FEWEST_ROWS_NAMED for one in binnings if one.column.categorical)
+    return replace(run.models, shows_tree=common)
 
 
 def _problem(problem: Problem) -> Problem:

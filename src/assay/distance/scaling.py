@@ -17,6 +17,9 @@ from assay.distance.metrics import Metric
 _MOST_INDICATORS = 30
 _ABSENT = {"0", "false", "no", "n", "none", "absent", "negative", "neg", "off", "f"}
 
+# One over anything smaller would overflow.
+_NEGLIGIBLE = 1e-300
+
 
 def unordered(matrix: Matrix) -> Mask:
     """Which columns hold labels that only match or differ."""
@@ -42,7 +45,7 @@ def moments(values: Floats) -> tuple[Floats, Floats]:
 
 def inverse(spreads: Floats) -> Floats:
     """One over each spread, and 0 for no spread: a constant column matches everywhere."""
-    return np.divide(1, spreads, out=np.zeros(len(spreads)), where=spreads > 0)
+    return np.divide(1, spreads, out=np.zeros(len(spreads)), where=spreads > _NEGLIGIBLE)
 
 
 def huang(matrix: Matrix, gamma: float = 1.0, *, standardise: bool = True) -> Formula:

@@ -14,11 +14,11 @@ from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_choice
 from assay._runtime.words import aligned, listed
 from assay.data.names import distinct_names
-from assay.evaluate.scores import ERRORS, Score
+from assay.evaluate.scores import ERRORS, Score, share_under, values_of
 from assay.evaluate.trial import Trial
 from assay.evaluate.validation import Validation, run_trial
 
-_ALPHA = 0.05
+_ALPHA, _PARTS = 0.05, 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,20 +62,24 @@ class Comparison:
 
     @cached_property
     def chosen(self) -> Validation:
-        """The validation of choosing the best: each fold is predicted by the model that won on the others.
+        """The validation of choosing the best: each part of the rows gets the model that won on the others.
 
-        The winner's own score is a little flattered by having won. With one fold, it is all there is.
+        The winner's own score is a little flattered by having won. Parts are folds, if there are several.
         """
-        validations, best = list(self.validations.values()), self.validations[self.best]
-        by_fold = np.array([score.by_fold for score in self.scores.values()])
-        winners = (_sign(self.metric) * (by_fold.sum(axis=1, keepdims=True) - by_fold)).argmin(axis=0)
+        candidates, best = [one.held_out for one in self.validations.values()], self.validations[self.best]
         held = best.held_out
+        parts = held.folds if held.folds.max() else held.truth.units[held.rows] % _PARTS
         predicted, ranking = held.predicted.copy(), None if held.ranking is None else held.ranking.copy()
-        for fold, winner in enumerate(winners):
-            inside, theirs = held.folds == fold, validations[winner].held_out
-            predicted[inside] = theirs.predicted[inside]
-            if ranking is not None and theirs.ranking is not None:
-                ranking[inside] = theirs.ranking[inside]
+        for part in np.unique(parts) if np.ptp(parts) else ():
+            inside, others = parts == part, np.flatnonzero(parts != part)
+            scores = [values_of(one.take(others)).get(self.metric, 0) for one in candidates]
+            winner = candidates[int(np.argmin(_sign(self.metric) * np.array(scores)))]
+            predicted[inside] = winner.predicted[inside]
+            if ranking is not None and winner.ranking is not None:
+                # In one fold, the scores of different models would meet; their ranks are on one scale.
+                ranking[inside] = (
+                    winner.ranking if parts is held.folds else share_under(winner.ranking, winner.ranking)
+                )[inside]
         return replace(best, held_out=replace(held, predicted=predicted, ranking=ranking))
 
     @property

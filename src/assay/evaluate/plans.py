@@ -52,7 +52,7 @@ class Plan:
 
     def _shuffled(self, values: Floats, units: Ints, *, classes: bool) -> tuple[list[Fold], str]:
         strata, generator = values if classes else bands(values), np.random.default_rng(self.seed)
-        how = ", with each group kept together" * bool(units.max() + 1 < len(units))
+        how = grouping(units)
         if self.holdout:
             folds = hold_out(strata, units, self.holdout, generator)
             return folds, f"a stratified hold-out of {percent(self.holdout)}{how}"
@@ -78,26 +78,25 @@ class Plan:
         return numbered_folds(np.asarray(self.cv)[rows])
 
 
-def units_of(groups: Any) -> Ints:
-    """A number for each row's group. A row without a group is one by itself."""
-    ranks = _series(groups).rank("dense").cast(pl.Int64).fill_null(0).to_numpy()
-    alone = -np.arange(1, len(ranks) + 1)
-    return np.unique(np.where(ranks > 0, ranks, alone), return_inverse=True)[1]
+def grouping(units: Ints) -> str:
+    """What to add to the description of shuffled folds of these units."""
+    return ", with each group kept together" * bool(units.max() + 1 < len(units))
 
 
 def moments_of(time: Any) -> Floats:
     """Dates, numbers or ranks as numbers in the same order; NaN where there is none."""
-    frame = _series(time).to_frame()
+    frame = as_series(time).to_frame()
     schema = Schema.infer(frame)
     values = schema.parse(frame).to_series()
     if values.dtype.is_numeric() or values.dtype.is_temporal():
         return values.to_physical().cast(pl.Float64).to_numpy()
     raise AssayError(
-        "the time must be dates or numbers. If its dates are ambiguous, read them with day_first."
+        "the time must be dates or numbers. If its dates are ambiguous, give --day-first or --month-first."
     )
 
 
-def _series(values: Any) -> pl.Series:
+def as_series(values: Any) -> pl.Series:
+    """One column, in whatever form, as a plain series."""
     column = values.to_frame() if hasattr(values, "to_frame") else np.asarray(values).reshape(-1, 1)
     series = to_frame(column).to_series()
     return series.fill_nan(None) if series.dtype.is_float() else series

@@ -173,23 +173,25 @@ def _scale(held: HeldOut) -> float:
 def _auc_terms(held: HeldOut) -> Sums:
     """DeLong's placements: the share of the other class that each row is ranked rightly against.
 
-    Rows are compared within their fold, since scores from different fits are not on one scale.
+    Rows are compared within their fold, since scores from different fits are not on one scale. Only
+    where no fold has both classes are all rows compared.
     """
     positive = held.actual == held.truth.positive
     if held.ranking is None or positive.all() or not positive.any():
         return {}
-    mixed = all(np.bincount(held.folds, side).all() for side in (positive, ~positive))
-    above, below = np.zeros(len(positive)), np.zeros(len(positive))
-    for fold in range(held.folds.max() + 1) if mixed else [None]:
-        inside = True if fold is None else held.folds == fold
-        ups, downs = held.ranking[positive & inside], held.ranking[~positive & inside]
-        above[positive & inside] = _share_under(downs, ups) - 0.5
-        outranked = 1 - _share_under(ups, downs)
-        below[~positive & inside] = outranked - outranked.mean()
-    return {"above": above, "below": below, "positives": positive * 1.0, "negatives": ~positive * 1.0}
+    sides = [np.bincount(held.folds, side) for side in (positive, ~positive)]
+    mixed = np.flatnonzero(sides[0] * sides[1])
+    terms = {name: np.zeros(len(positive)) for name in ("above", "below", "positives", "negatives")}
+    for inside in [held.folds == fold for fold in mixed] or [np.ones_like(positive)]:
+        ups, downs = positive & inside, ~positive & inside
+        terms["above"][ups] = share_under(held.ranking[downs], held.ranking[ups]) - 0.5
+        outranked = 1 - share_under(held.ranking[ups], held.ranking[downs])
+        terms["below"][downs] = outranked - outranked.mean()
+        terms["positives"][ups] = terms["negatives"][downs] = 1
+    return terms
 
 
-def _share_under(values: Floats, marks: Floats) -> Floats:
+def share_under(values: Floats, marks: Floats) -> Floats:
     """The share of `values` under each mark; a tie counts half."""
     ordered = np.sort(values)
     return (np.searchsorted(ordered, marks) + np.searchsorted(ordered, marks, "right")) / (2 * len(values))

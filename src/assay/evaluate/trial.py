@@ -14,8 +14,8 @@ from assay._runtime.errors import AssayError
 from assay.data import Matrix
 from assay.data.names import resolve
 from assay.evaluate.held_out import Truth, positive_class
-from assay.evaluate.plans import Plan, moments_of, units_of
-from assay.splits.folds import Fold
+from assay.evaluate.plans import Plan, as_series, moments_of
+from assay.splits.folds import Fold, units_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,9 @@ class Trial:
         if classes is None and positive is not None:
             raise AssayError("positive names a class, and this model predicts numbers.")
         chosen = None if classes is None else positive_class(classes, values, positive)
-        truth = Truth(values, np.arange(len(values)) if groups is None else units_of(groups), classes, chosen)
+        truth = Truth(
+            values, np.arange(len(values)) if groups is None else units_of(as_series(groups)), classes, chosen
+        )
         plan = Plan(cv, holdout, random_state)
         return cls(table, truth, *plan.folds(truth, None if time is None else moments_of(time)))
 

@@ -125,7 +125,6 @@ class Validation:
             "validation": self.method,
             "rows": len(self.held_out.rows),
             "scores": {name: score.to_dict() for name, score in self.scores.items()},
-            "confusion": counts.to_dict() if (counts := self.confusion) else None,
         }
 
 

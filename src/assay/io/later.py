@@ -1,6 +1,6 @@
 """A later table, read so that its cells mean what they meant when a model or a finding was made."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -10,12 +10,16 @@ from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, listed, percent, quoted
 from assay.data import Column, Matrix, Schema
 from assay.data.column import UNSEEN
-from assay.data.notes import Change, merged
+from assay.data.notes import Change, Problem, merged
 from assay.data.spellings import folded
 from assay.data.table import Table
 
 _MOSTLY = 0.5
 _FEW_CELLS = 10
+_TRUTHS = {
+    **dict.fromkeys(["yes", "y", "true", "1"], "yes"),
+    **dict.fromkeys(["no", "n", "false", "0"], "no"),
+}
 _HOLDS = {"integer": "numbers", "float": "numbers", "boolean": "true or false", "datetime": "dates"}
 
 
@@ -42,6 +46,17 @@ class Later:
         return cls(frame, matrix, list(merged(changes)))
 
 
+def open_problems(table: Table, columns: Iterable[str]) -> list[Problem]:
+    """The table's problems, less any ambiguity in `columns`, which the earlier table's spelling settles."""
+    settled = {name.strip().casefold() for name in columns}
+    return [
+        problem
+        for problem in table.problems
+        if problem.kind != "ambiguous"
+        or not settled.issuperset(name.strip().casefold() for name in problem.columns or [""])
+    ]
+
+
 def absent_columns(table: Table, names: Sequence[str]) -> list[str]:
     """Those of `names` that the table has no column for."""
     present = {name.strip().casefold() for name in table.frame.columns}
@@ -58,12 +73,27 @@ def _respelled(column: Column, values: pl.Series, changes: list[Change]) -> pl.S
     if column.parsing.storage != "string" or not column.categorical:
         return values
     known = {str(level): str(level) for level in column.levels} | dict(column.spellings)
-    by_fold = {folded(label): level for label, level in reversed(known.items())}
+    key = _matcher(known)
+    by_fold = {key(label): level for label, level in reversed(known.items())}
     new = (label for label in values.drop_nulls().unique().sort().to_list() if label not in known)
-    if not (variants := {label: by_fold[folded(label)] for label in new if folded(label) in by_fold}):
+    if not (variants := {label: by_fold[key(label)] for label in new if key(label) in by_fold}):
         return values
-    changes.append(Change("Matched labels that differ in case or spacing in {columns}.", (column.name,)))
+    changes.append(Change("Matched labels that are only spelled another way in {columns}.", (column.name,)))
     return values.replace(variants)
+
+
+def _matcher(known: Mapping[str, str]) -> Callable[[str], str]:
+    """What labels are compared by. Programs also respell yes and no, and drop leading zeros."""
+    key = _truth if all(folded(label) in _TRUTHS for label in known) else _unpadded
+    return key if len(set(map(key, known))) >= len(set(known.values())) else folded
+
+
+def _truth(label: str) -> str:
+    return _TRUTHS.get(folded(label), label)
+
+
+def _unpadded(label: str) -> str:
+    return label.lstrip("0") if label.isdigit() else folded(label)
 
 
 def _unseen(column: Column, values: pl.Series, unseen: Mask) -> list[Change]:

@@ -1,5 +1,6 @@
 """The profile of a table: each column's statistics, how columns go together, and ranked problems."""
 
+import copy
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -130,6 +131,15 @@ class Profile:
         order, is_copy = repeats.content_order(self.matrix.values), np.zeros(self.rows, np.bool_)
         is_copy[self.copied_rows] = True
         return order[~is_copy[order]]
+
+    def discounting(self, rows: Ints) -> "Profile":
+        """This profile, with some more rows given no weight in tests, as copies are."""
+        if not len(rows):
+            return self
+        thinner = copy.copy(self)
+        vars(thinner).pop("records", None)
+        vars(thinner)["copied_rows"] = np.union1d(self.copied_rows, rows)
+        return thinner
 
     def sample(self, most: int, known: Floats | None = None) -> Ints:
         """Up to `most` of `records`, spread evenly; only those with a value in `known`, if that is given."""

@@ -118,7 +118,9 @@ def model_figures(models: "Models") -> ModelFigures:
         )
         for name, score in scores.items()
     ]
-    return ModelFigures(tracks, _branches(models.readable.model), *_gains(models))
+    return ModelFigures(
+        tracks, _branches(models.readable.model) if models.shows_tree else [], *_gains(models)
+    )
 
 
 def _branches(tree: Any) -> list[Branch]:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from assay._runtime.arrays import Floats, Ints
 from assay._runtime.errors import AssayError
@@ -55,6 +56,12 @@ def time_folds(moments: Floats, shares: Floats) -> list[Fold]:
         Fold(np.flatnonzero(periods < period), np.flatnonzero(periods == period))
         for period in range(1, len(starts) + 1)
     ]
+
+
+def units_of(groups: pl.Series) -> Ints:
+    """A number from 0 for each row's group. A row without a group is one by itself."""
+    ranks = groups.rank("dense").cast(pl.Int64).fill_null(0).to_numpy()
+    return np.asarray(np.where(ranks > 0, ranks - 1, ranks.max() - 1 + np.cumsum(ranks == 0)))
 
 
 def bands(amounts: Floats) -> Floats:
