@@ -129,7 +129,7 @@ class _Labels(NamedTuple):
         return (int(self.before[place]), int(self.before.sum())), (int(self.now[place]), int(self.now.sum()))
 
     def new(self, column: Later, level: float) -> Iterator[Drift]:
-        """Labels that occurred once tell how many new ones to expect (Good and Turing); drift is twice that."""
+        """Labels that occurred once tell how many new ones to expect (Good and Turing). Twice is drift."""
         (others, rows), now = self.pair(-1)
         expected = min(rows, 2 * (others + int((self.before[:-1] == 1).sum())))
         if now[0] / now[1] > expected / rows and _differs((expected, rows), now, _MOVED_LABEL, level):

@@ -8,7 +8,9 @@ import numpy as np
 from assay._runtime.arrays import Floats, Ints, Mask
 from assay._runtime.blas import serial_blas
 from assay._runtime.blocks import run_blocks
+from assay._runtime.errors import AssayError
 from assay._runtime.lazy import lazy
+from assay._runtime.words import quoted
 from assay.data import Matrix
 from assay.distance.scaling import Embedding, huang, inverse, unordered
 from assay.outliers.labels import LabelExpectation
@@ -16,6 +18,7 @@ from assay.outliers.numbers import NumberExpectation
 from assay.outliers.trees import Candidates, Codes, Grid
 from assay.outliers.verdict import Verdict
 
+_VAST = 1e150
 _FEWEST_ROWS, _SUSPECTS = 40, 3
 _FIRST_AXES, _LATER_AXES, _MOST_COLUMNS, _MANY_LEVELS = 20, 8, 24, 10
 # A cell is suspected from this surprise on, and a repair counts if it takes this much off the row's cost.
@@ -65,6 +68,11 @@ class Checks:
         labelled = [column.categorical for column in sample.columns]
         fences = np.array(list(map(_fences, sample.values, labelled))).T[:, :, None]
         held = Matrix(sample.columns, np.clip(sample.values, *fences))
+        if len(vast := np.flatnonzero((np.abs(held.values) > _VAST).any(axis=1))):
+            name = quoted(sample.columns[vast[0]].name)
+            raise AssayError(
+                f"the values of {name} pass {_VAST:g}, and their squares overflow. Use other units."
+            )
         embedding, grid = Embedding.of(held.values, huang(held)), Grid.of(held.values, ~unordered(held))
         coordinates, codes = embedding(held.values), grid(held.values, range(len(labelled)))
         scales, widths = inverse(np.linalg.norm(coordinates, axis=1)), grid.widths
