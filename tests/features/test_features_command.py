@@ -179,3 +179,17 @@ def test_bad_usage_gets_one_message(cli, customers, options, words):
 def test_verdicts_do_not_load_scikit_learn(customers):
     code = "import sys; from assay.cli import run; run(sys.argv[1:]); assert 'sklearn' not in sys.modules"
     subprocess.run([sys.executable, "-c", code, "features", customers, "--target", "churn"], check=True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_customers_many_rows_count_as_one_customer(verdicts, seed):
+    random, customer = np.random.default_rng(seed), np.repeat(np.arange(300), 12)
+    traits, today = random.normal(size=(6, 300))[:, customer], random.normal(size=len(customer))
+    table = {
+        f"trait{at}": trait + random.normal(0, 0.1, len(customer)) for at, trait in enumerate(traits[:5])
+    }
+    y = traits[0] + traits[5] + 0.2 * today
+    found = verdicts(
+        {"customer_id": [f"C{one}" for one in customer], **table, "today": today, "y": y}, "--target", "y"
+    )
+    assert {name for name, verdict in found.items() if verdict == "keep"} == {"trait0", "today"}

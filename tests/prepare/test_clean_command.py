@@ -141,10 +141,47 @@ def test_later_codes_and_times_lose_nothing(cli, file, capsys):
     ]
 
 
-def test_a_file_written_another_way_is_refused(cli, source, file):
+def replayed(later):
+    replay(Path("out.recipe.toml"), [str(later)], Path("later-out.csv"), {})
+    return text_of("later-out.csv")
+
+
+@pytest.mark.parametrize("spelling", ["%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%d/%m/%y"])
+def test_a_file_that_proves_other_conventions_is_read_by_them(cli, source, file, spelling):
+    cli("clean", source, "-o", "out.csv")
+    # Only three days are past the twelfth, so most could be read the wrong way round.
+    clean = text_of("out.csv").head(15).with_columns(price=pl.Series(["1.125", "2.5", "30.75"] * 5))
+    later = clean.with_columns(pl.col("day").str.to_date().dt.to_string(spelling))
+    assert_frame_equal(replayed(file(later.write_csv(), "later.csv")), clean)
+
+
+def test_one_slip_does_not_change_the_conventions(cli, file):
+    cli("clean", file("n;price\na;1,5\nb;1.250,5\n"), "-o", "out.csv")
+    later = file("n;price\na;1.250\nb;2.500\na;1.25\n", "later.csv")
+    assert replayed(later)["price"].to_list() == ["1250.0", "2500.0", None]
+
+
+def test_a_workbook_keeps_its_numbers_and_gets_its_zeros_back(cli, file):
+    cli("clean", file("zip;price;rate\n00501;1,5;41%\n75001;2,25;7%\n"), "-o", "out.csv")
+    later = pl.DataFrame({"zip": [501, 75001], "price": [1.125, 3.0], "rate": [41, 7]})
+    later.write_excel("later.xlsx")
+    assert replayed("later.xlsx").rows() == [("00501", "1.125", "41"), ("75001", "3.0", "7")]
+    later.with_columns(pl.col("rate") / 100).write_excel("fractions.xlsx")
+    with pytest.raises(AssayError, match=r"such as 0\.41, which may be fractions"):
+        replayed("fractions.xlsx")
+
+
+def test_warnings_name_the_sources_rows_after_a_selection(cli, file):
+    cli("clean", file("n,x\n1,2.5\n2,3.5\n"), "-o", "out.csv", "--where", "n > 1", "--reshape", "x=log")
+    later = file("n,x\n1,4\n1,5\n3,-1\n3,6\n", "later.csv")
+    assert "Row 3." in cli("apply", "out.recipe.toml", later).err
+    assert "Row 3." in cli("clean", later, "--recipe", "out.recipe.toml", "-o", "again.csv").err
+
+
+def test_a_file_that_cannot_be_read_as_the_first_is_refused(cli, source, file):
     cli("clean", source, "-o", "out.csv")
     for text, message in [
-        (orders().replace(",5", ".5"), '"price", such as "10.5"'),
+        (orders().replace(",5", " kg"), '"price", such as "10 kg"'),
         (orders().replace("age", "years"), 'no "age"'),
     ]:
         with pytest.raises(AssayError, match=message):

@@ -21,7 +21,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import assay
 from assay import AssayError, AssayWarning
 from assay.predict import NaiveBayes
-from assay.prepare import Cleaner, Discretizer, Encoder, Imputer, Reshaper, Scaler, Smoother
+from assay.prepare import Cleaner, Discretizer, Encoder, Imputer, Reshaper, Scaler, Smoother, aggregate
 
 STEPS = [
     Cleaner(),
@@ -315,3 +315,26 @@ def test_a_pipeline_hands_labels_to_our_own_models(mixed):
 def test_mistakes_get_one_clear_error(step, message, mixed):
     with pytest.raises(AssayError, match=message):
         step.fit(mixed[0])
+
+
+def test_dates_with_a_zone_keep_their_own_day():
+    days = pd.to_datetime(["2020-01-01", "2020-02-01"]).tz_localize("Europe/Paris")
+    table = pd.DataFrame({"day": days, "x": [1.5, 2.5]})
+    assert Reshaper("date_parts").fit_transform(table)["day_month"].to_list() == [1, 2]
+    assert aggregate(table, period="month")["day"].dt.month().to_list() == [1, 2]
+    assert Scaler().set_output(transform="pandas").fit_transform(table)["day"].to_list() == days.to_list()
+
+
+def test_rows_that_are_left_keep_their_pandas_index():
+    table = pd.DataFrame({"x": [1.5, None, 3.5]}, index=[9, 7, 5])
+    assert Imputer("drop").set_output(transform="pandas").fit_transform(table).index.to_list() == [9, 5]
+
+
+@pytest.mark.parametrize("method", ["zscore", "minmax", "decimal", "robust"])
+def test_columns_are_scaled_together_as_each_would_be_alone(method):
+    table = np.random.default_rng(0).normal(size=(50_000, 5)) * [1, 30, 0, 500, 2]
+    table[::7, 1] = table[:, 4] = np.nan
+    scaler = Scaler(method).fit(table)
+    alone = [Scaler(method).fit_transform(table[:, [at]]).to_numpy() for at in range(5)]
+    np.testing.assert_array_equal(scaler.transform(table).to_numpy(), np.hstack(alone))
+    np.testing.assert_allclose(scaler.inverse_transform(scaler.transform(table)), table, atol=1e-9)

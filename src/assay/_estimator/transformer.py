@@ -11,11 +11,14 @@ from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from assay._estimator.table import TableEstimator
+from assay._runtime.arrays import Ints
 from assay._runtime.errors import AssayError
 from assay.data import Column
+from assay.data.blocks import from_columns
 from assay.data.frames import to_frame
 from assay.data.matching import with_names
-from assay.data.names import unpatterned
+from assay.data.names import distinct_names, unpatterned
+from assay.data.zones import with_zones
 
 
 class TableTransformer(TransformerMixin, TableEstimator):  # type: ignore[misc]
@@ -60,13 +63,15 @@ class TableTransformer(TransformerMixin, TableEstimator):  # type: ignore[misc]
             frame.columns = names
         return _matched(frame, names)
 
-    def _output(self, frame: pl.DataFrame, X: Any) -> Any:
-        """`frame` as `set_output` asked for it."""
+    def _output(self, frame: pl.DataFrame, X: Any, rows: Ints | None = None) -> Any:
+        """`frame` as `set_output` asked for it. It was made from some `rows` of `X`, or else from all."""
         own = getattr(self, "_sklearn_output_config", {})
         if own.get("transform", get_config()["transform_output"]) != "pandas":
             return frame
         pandas = import_module("pandas")
-        index = X.index if isinstance(X, pandas.DataFrame) and len(X) == frame.height else None
+        index = None
+        if isinstance(X, pandas.DataFrame | pandas.Series):
+            index = X.index if rows is None else X.index[rows]
         # Going through NumPy keeps PyArrow out of the dependencies.
         return pandas.DataFrame({values.name: _for_pandas(values, pandas) for values in frame}, index)
 
@@ -81,13 +86,24 @@ def _tabular(X: Any) -> Any:
 def _as_frame(given: Any, checked: Any) -> pl.DataFrame:
     if isinstance(given, pl.DataFrame | pl.LazyFrame):
         frame = given.collect() if isinstance(given, pl.LazyFrame) else given
+        if all(unpatterned(name) == name for name in frame.columns):
+            return frame.clone()
         return pl.DataFrame([values.alias(unpatterned(values.name)) for values in frame])
     if isinstance(checked, np.ndarray) and checked.dtype.kind == "f":
-        checked = checked.astype(np.float64, copy=False)
-    return to_frame(checked)
+        return from_columns([f"x{at}" for at in range(checked.shape[1])], checked.T)
+    if not hasattr(given, "iloc"):
+        return to_frame(checked)
+    # To pandas, NaN is a gap.
+    if all(dtype == np.float64 for dtype in given.dtypes):
+        return from_columns(
+            list(map(unpatterned, distinct_names(map(str, given.columns)))), given.to_numpy().T
+        )
+    return with_zones(to_frame(checked).fill_nan(None), given)
 
 
 def _matched(frame: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+    if frame.columns == names:
+        return frame
     frame = with_names(frame, names)
     rank = {name: position for position, name in enumerate(names)}
     return pl.DataFrame(sorted(frame, key=lambda values: rank.get(values.name, len(rank))))
@@ -98,4 +114,6 @@ def _for_pandas(values: pl.Series, pandas: Any) -> Any:
         return pandas.Categorical(values.to_list(), values.dtype.categories.to_list(), ordered=True)
     if values.dtype.is_integer() and values.has_nulls():
         return pandas.array(values.to_list(), "Int64")
+    if zone := getattr(values.dtype, "time_zone", None):
+        return pandas.to_datetime(values.to_numpy(), utc=True).tz_convert(zone)
     return values.to_numpy()

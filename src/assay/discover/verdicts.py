@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from assay._runtime.arrays import Ints, Mask
 from assay._runtime.words import counted, listed, percent, quoted
-from assay.data import Matrix
+from assay.data import Kind, Matrix
 from assay.data.notes import Change
 from assay.discover.usable import usable
+from assay.features.clusters import Clusters
 from assay.features.coded import part_of
 from assay.features.goal import Goal
 from assay.features.screening import Screening, screen
@@ -68,13 +70,30 @@ class Review:
     @property
     def changes(self) -> list[Change]:
         """What to tell about the rows that were not tested."""
-        if not (spare := self.profile.rows - len(self.rows)):
-            return []
-        return [
-            Change(
+        texts = []
+        if spare := self.profile.rows - len(self.rows):
+            texts.append(
                 f"Left {counted(spare, 'row')} out of the tests, for lacking the target or copying another."
             )
+        if self.clusters:
+            name, clusters = self.clusters
+            texts.append(
+                f"Rows that share {quoted(name)} are alike in the target, so columns that they tend to share "
+                f"too were tested on {counted(len(clusters.thinned()), 'row')}."
+            )
+        return list(map(Change, texts))
+
+    @cached_property
+    def clusters(self) -> tuple[str, Clusters] | None:
+        """The identifier whose repeats make the rows least independent, if there is one."""
+        if (goal := self.goal) is None:
+            return None
+        table = self.profile.table
+        ids = (table.frame[column.name] for column in table.schema if column.kind == Kind.IDENTIFIER)
+        found = [
+            (one.name, clusters) for one in ids if (clusters := Clusters.of(_keys(one)[self.rows], goal))
         ]
+        return max(found, key=lambda pair: pair[1].inflation, default=None)
 
     @cached_property
     def goal(self) -> Goal | None:
@@ -85,7 +104,9 @@ class Review:
     @cached_property
     def screening(self) -> Screening:
         """The tests of the columns of `matrix`."""
-        return screen(self.matrix, self.goal, self.fixed, self.profile.n_jobs)
+        return screen(
+            self.matrix, self.goal, self.fixed, self.profile.n_jobs, self.clusters and self.clusters[1]
+        )
 
     @cached_property
     def verdicts(self) -> list[Verdict]:
@@ -145,3 +166,11 @@ class Review:
 
     def _names(self, positions: Iterable[int]) -> str:
         return listed(quoted(self.matrix.columns[at].name) for at in positions)
+
+
+def _keys(ids: pl.Series) -> Ints:
+    """A number for each id. A row without one stands alone."""
+    if ids.n_unique() == len(ids):
+        return np.arange(len(ids))
+    ranks = ids.rank("dense").cast(pl.Int64).fill_null(0).to_numpy()
+    return np.where(ranks > 0, ranks, -np.arange(len(ids)))

@@ -1,11 +1,12 @@
 """Which columns to keep: those that a test ties to the target, less those that others restate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from assay._runtime.arrays import Floats, Ints, Mask
 from assay.data import Matrix
+from assay.features.clusters import Clusters
 from assay.features.coded import Coded, part_of
 from assay.features.goal import Goal
 from assay.features.links import Links, links_alone, parts_for
@@ -46,31 +47,61 @@ class Screening:
 
 
 def screen(
-    matrix: Matrix, goal: Goal | None, fixed: Mask | None = None, n_jobs: int | None = None
+    matrix: Matrix,
+    goal: Goal | None,
+    fixed: Mask | None = None,
+    n_jobs: int | None = None,
+    clusters: Clusters | None = None,
 ) -> Screening:
     """Test every column. With no goal, any column that varies is relevant. No `fixed` one is redundant."""
     width = len(matrix.columns)
-    beside, partners = np.zeros(width, bool), Partners()
     if goal is None:
         alone = np.array([varies(values) for values in matrix.values], bool)
-        links = Links(alone.astype(np.float64), np.full(width, np.nan))
+        found = Screening(
+            Links(alone.astype(np.float64), np.full(width, np.nan)), alone, np.zeros(width, bool), {}, {}
+        )
     else:
-        links = links_alone(Coded.of(matrix, parts_for(matrix.rows)), goal)
-        alone = links.p_values * width < ALONE
-        if matrix.rows > _SAMPLED_ROWS:
-            rows = spread_rows(matrix.rows, _SAMPLED_ROWS)
-            matrix, goal = matrix.take(rows), goal.take(rows)
-        beside, left = _beside(matrix, goal, links.order, alone)
-        partners = find_partners(matrix, left, np.flatnonzero(~(alone | beside)), _TOGETHER, n_jobs)
-    relevant = Screening(links, alone, beside, partners, {}).kept
-    fixed = np.zeros(width, bool) if fixed is None else fixed
-    redundant = find_redundant(matrix, goal, links.order[(relevant | fixed)[links.order]], fixed)
-    return Screening(links, alone, beside, partners, redundant)
+        found = _relevance(matrix, goal, n_jobs)
+        if clusters and (flattered := clusters.flattered(Coded.of(matrix, parts_for(matrix.rows)))).any():
+            rows = clusters.thinned()
+            found = _overruled(found, _relevance(matrix.take(rows), goal.take(rows), n_jobs), flattered)
+        matrix, goal = _sampled(matrix, goal)
+    fixed, order = np.zeros(width, bool) if fixed is None else fixed, found.links.order
+    return replace(found, redundant=find_redundant(matrix, goal, order[(found.kept | fixed)[order]], fixed))
 
 
 def varies(values: Floats) -> bool:
     """Whether a column has two values, or a value and a gap."""
     return bool(not np.isnan(values).all() if np.isnan(values[0]) else (values != values[0]).any())
+
+
+def _relevance(matrix: Matrix, goal: Goal, n_jobs: int | None) -> Screening:
+    """The three stages, on rows that are taken to be independent."""
+    links = links_alone(Coded.of(matrix, parts_for(matrix.rows)), goal)
+    alone = links.p_values * len(matrix.columns) < ALONE
+    matrix, goal = _sampled(matrix, goal)
+    beside, left = _beside(matrix, goal, links.order, alone)
+    partners = find_partners(matrix, left, np.flatnonzero(~(alone | beside)), _TOGETHER, n_jobs)
+    return Screening(links, alone, beside, partners, {})
+
+
+def _sampled(matrix: Matrix, goal: Goal) -> tuple[Matrix, Goal]:
+    if matrix.rows <= _SAMPLED_ROWS:
+        return matrix, goal
+    rows = spread_rows(matrix.rows, _SAMPLED_ROWS)
+    return matrix.take(rows), goal.take(rows)
+
+
+def _overruled(first: Screening, second: Screening, columns: Mask) -> Screening:
+    """The `first` tests, with those of some `columns` taken from the `second`."""
+    partners = {at: others for at, others in first.partners.items() if not columns[at]}
+    return Screening(
+        Links(*np.where(columns, second.links, first.links)),
+        np.where(columns, second.alone, first.alone),
+        np.where(columns, second.beside, first.beside),
+        partners | {at: others for at, others in second.partners.items() if columns[at]},
+        {},
+    )
 
 
 def _beside(matrix: Matrix, goal: Goal, order: Ints, alone: Mask) -> tuple[Mask, Goal]:

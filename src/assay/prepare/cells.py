@@ -1,16 +1,17 @@
 """Reading cells by a parsing that is already settled, and noticing each cell that does not fit it."""
 
-import warnings
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from assay._runtime.errors import AssayWarning
-from assay._runtime.words import counted, listed, quoted
 from assay.data import Column, Kind, markers
+from assay.data.hints import Hints
+from assay.data.inference import infer
 from assay.data.numbers import may_be_codes
 from assay.data.parsing import Parsing, as_text, finite
+from assay.prepare.losses import warn_lost
 
 # These can be read in one way only, so they are accepted whatever the first file used.
 _ISO = {
@@ -18,6 +19,28 @@ _ISO = {
     "datetime": ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M", "%Y-%m-%d"),
     "time": ("%H:%M:%S%.f", "%H:%M"),
 }
+_FAMILIES = {"integer": "float", "date": "datetime"}
+# Fewer cells than this that are written in another way may be slips.
+_PROOF = 3
+
+
+class Reading(NamedTuple):
+    """Values, which cells were `unreadable`, and the `parsing` that was used."""
+
+    values: pl.Series
+    unreadable: pl.Series
+    parsing: Parsing
+
+
+def read(cells: pl.Series, parsing: Parsing, kind: Kind) -> Reading:
+    """Cells read by `parsing`, unless they prove that they have another decimal mark or form of date."""
+    values = parse(cells, parsing, kind)
+    lost = unreadable(cells, values, parsing)
+    if lost.any() and (rival := _rival(cells.filter(lost), parsing)):
+        others = parse(cells, rival, kind)
+        if others.dtype != pl.String and _reads_better(others, values):
+            return Reading(others, unreadable(cells, others, rival), rival)
+    return Reading(values, lost, parsing)
 
 
 def parse(cells: pl.Series, parsing: Parsing, kind: Kind) -> pl.Series:
@@ -34,10 +57,10 @@ def parse(cells: pl.Series, parsing: Parsing, kind: Kind) -> pl.Series:
 
 
 def parse_loudly(cells: pl.Series, column: Column, *, warn: bool) -> pl.Series:
-    """`parse`, with a warning that names the cells that it made missing."""
-    values = parse(cells, column.parsing, column.kind)
+    """The values that `read` gives, with a warning that names the cells that it made missing."""
+    values, lost, _ = read(cells, column.parsing, column.kind)
     if warn:
-        warn_lost(cells, unreadable(cells, values, column.parsing), "could not be read")
+        warn_lost(cells, lost, "could not be read")
     return values
 
 
@@ -48,39 +71,6 @@ def unreadable(cells: pl.Series, values: pl.Series, parsing: Parsing) -> pl.Seri
     lost = values.is_null() & cells.is_not_null()
     text = as_text(cells.filter(lost)).str.strip_chars()
     return lost.scatter(lost.arg_true(), ~(text.is_in(["", *parsing.markers]) | markers.among_values(text)))
-
-
-def warn_lost(cells: pl.Series, lost: pl.Series, why: str) -> None:
-    """Warn that some cells became missing, if any did."""
-    if count := int(lost.sum()):
-        examples = listed(
-            (quoted(cell, 30) for cell in cells.filter(lost).unique(maintain_order=True)[:6]), 5
-        )
-        rows = listed([*(lost.arg_true()[:5] + 1), *([f"{count - 5:,} more"] if count > 5 else [])])
-        warnings.warn(
-            f"In {quoted(cells.name)}, {counted(count, 'cell')} {why} and became missing: {examples}. "
-            f"Row{'s' * (count > 1)} {rows}.",
-            AssayWarning,
-            stacklevel=2,
-        )
-
-
-def rounded(cells: pl.Series, values: pl.Series) -> pl.Series:
-    """Which cells are whole numbers with more digits than their floats could keep."""
-    if not (cells.dtype == pl.String and values.dtype.is_float() and (values.abs() >= 2**53).any()):
-        return pl.Series(np.zeros(len(cells), np.bool_))
-    return (cells.cast(pl.Int128, strict=False) != values.cast(pl.Int128, strict=False)).fill_null(False)
-
-
-def warn_rounded(cells: pl.Series, values: pl.Series) -> None:
-    """Warn of whole numbers that lost digits, if any did."""
-    if len(long := cells.filter(rounded(cells, values))):
-        text = (
-            f"In {quoted(cells.name)}, "
-            f"{counted(len(long), 'number')} such as {long[0]} lost the last digits. "
-            "If they are codes, give the column the kind identifier."
-        )
-        warnings.warn(text, AssayWarning, stacklevel=2)
 
 
 def put(values: pl.Series, others: pl.Series, where: pl.Series) -> pl.Series:
@@ -101,6 +91,22 @@ def in_order(labels: pl.Series, levels: list[str]) -> pl.Series:
     """Labels as an enum of `levels`, which any other labels follow."""
     others = sorted(set(labels.drop_nulls().unique()) - set(levels))
     return labels.cast(pl.Enum([*dict.fromkeys(levels), *others]))
+
+
+def _rival(lost: pl.Series, parsing: Parsing) -> Parsing | None:
+    """The other way to read a column that its `lost` cells show beyond doubt, if they show one."""
+    (found,) = infer(lost.to_frame(), Hints())
+    shown = found.column.parsing
+    families = {_FAMILIES.get(one.storage, one.storage) for one in (shown, parsing)}
+    if len(families) > 1 or any(problem.kind == "ambiguous" for problem in found.problems):
+        return None
+    return replace(parsing, decimal=shown.decimal, formats=shown.formats)
+
+
+def _reads_better(others: pl.Series, values: pl.Series) -> bool:
+    """Whether a second reading loses no cell of the first, and gains enough to overrule where they differ."""
+    gained, disputed = others.count() - values.count(), int((others != values).sum())
+    return gained >= np.clip(disputed, 1, _PROOF) and not (others.is_null() & values.is_not_null()).any()
 
 
 def _numbers(cells: pl.Series, parsing: Parsing) -> pl.Series:

@@ -1,13 +1,11 @@
 """The transformer that makes the profile's safe repairs."""
 
-import warnings
 from typing import Any, Self
 
 import polars as pl
 from sklearn.utils.validation import check_is_fitted
 
 from assay._estimator.transformer import TableTransformer
-from assay._runtime.errors import AssayWarning
 from assay.data import Column, Kind
 from assay.data.frames import declared_order
 from assay.data.names import as_names
@@ -16,6 +14,7 @@ from assay.io.options import ReadOptions
 from assay.prepare import log
 from assay.prepare.diagnosis import diagnose, wishes
 from assay.prepare.examples import flat_columns, take
+from assay.prepare.losses import warn
 from assay.prepare.repair import Repair, Stages, changes
 from assay.prepare.stepwise import by_column, with_untouched
 
@@ -62,7 +61,7 @@ class Cleaner(TableTransformer):
         asked = wishes(raw, by_column("mapping", self.mapping), as_names(self.as_is or ()))
         found = diagnose(raw, options.hints(), asked)
         for problem in found.problems:
-            warnings.warn(str(problem), AssayWarning, stacklevel=2)
+            warn(str(problem))
         self.repairs_, self.names_out_ = found.repairs, tuple(frame.columns)
         self._remember(
             X,

@@ -11,12 +11,13 @@ from assay._runtime.blocks import run_blocks
 from assay._runtime.errors import AssayError
 from assay._runtime.words import quoted
 from assay.data import Column, Kind
+from assay.data.inference import threads_for
 from assay.data.kinds import describe
 from assay.data.parsing import Parsing, storage_of
 from assay.prepare import log
 from assay.prepare.diagnosis import Diagnosis
 from assay.prepare.examples import Examples, workable
-from assay.prepare.recipe import Recipe, blamed
+from assay.prepare.recipe import Recipe, advanced, blamed
 from assay.prepare.repair import Stages, changes
 from assay.prepare.review import Correction, applicable, doubtful_cells, review_sheet
 from assay.prepare.steps.aggregate import Aggregate
@@ -53,7 +54,7 @@ class Cleaning:
             entries = changes(self._written.get_column(name), one, mapping=bool(recipe.columns[name].map))
             return entries, doubtful_cells(one, diagnosis.suspects[name])
 
-        accounts = run_blocks(account, stages, n_jobs=n_jobs)
+        accounts = run_blocks(account, stages, n_jobs=threads_for(cells, n_jobs))
         self._log = [entries for entries, _ in accounts]
         self.doubtful = pl.concat([doubtful for _, doubtful in accounts])
         # Each row's position in the source; None once rows have been merged.
@@ -90,11 +91,11 @@ class Cleaning:
     def _run(self, number: int, step: Step) -> Step:
         with blamed(f"step {number} ({step.name})"):
             step = step if step.ready else self._fit(step)
-            before, self.frame = self.frame, step.apply(self.frame)
+            before, earlier = self.frame, self._positions
+            self.frame, self._positions = advanced(step, before, earlier)
         if isinstance(step, Selection):
-            self._follow_rows(step, before)
+            self._follow_rows(step, before, earlier)
         elif isinstance(step, Aggregate):
-            self._positions = None
             self._log.append(
                 log.whole_column(None, f"aggregate: {before.height:,} rows became {self.frame.height:,}")
             )
@@ -115,11 +116,9 @@ class Cleaning:
             _note(f"The step {step.name} found no column to work on. Name one, or set its kind with --kind.")
         return fitted
 
-    def _follow_rows(self, step: Selection, before: pl.DataFrame) -> None:
+    def _follow_rows(self, step: Selection, before: pl.DataFrame, earlier: Ints | None) -> None:
         if self.frame.is_empty():
             raise AssayError(f"no row is left after the step {step.name}.")
-        earlier = self._positions
-        self._positions = None if earlier is None else earlier[step.rows(before)]
         if isinstance(step, Drop) and earlier is not None and self._positions is not None:
             self._log.append(
                 log.entries(np.setdiff1d(earlier, self._positions), None, None, None, "row dropped")

@@ -1,6 +1,5 @@
 """Learning each column's repairs from the examination that `assay profile` makes."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
@@ -9,11 +8,12 @@ import polars as pl
 
 from assay._runtime.arrays import Ints
 from assay._runtime.blocks import run_blocks
-from assay._runtime.errors import AssayError, AssayWarning
+from assay._runtime.errors import AssayError
 from assay._runtime.words import listed, quoted
 from assay.data import Column, Kind
 from assay.data.column import Level, Value
 from assay.data.hints import Hints
+from assay.data.inference import threads_for
 from assay.data.names import resolve
 from assay.data.notes import Change, Problem, merged
 from assay.data.parsing import Parsing, as_text
@@ -21,8 +21,9 @@ from assay.data.table import Table
 from assay.io.grid import Raw
 from assay.prepare.cells import parse
 from assay.prepare.examples import workable
+from assay.prepare.losses import warn
 from assay.prepare.recipe import blamed
-from assay.prepare.repair import Repair, through
+from assay.prepare.repair import Repair, are_percentages, through
 from assay.quality.examination import Examination
 
 _MOST_LEVELS = 50
@@ -78,7 +79,8 @@ def diagnose(raw: Raw, hints: Hints, given: Mapping[str, Repair], n_jobs: int | 
         tolerant = name in table.unread and repair.stages(raw.frame.get_column(name)).misread
         return replace(repair, tolerant=tolerant), seen.flagged
 
-    found = dict(zip(asked, run_blocks(examine, table.schema.columns, n_jobs=n_jobs), strict=True))
+    examined = run_blocks(examine, table.schema.columns, n_jobs=threads_for(cells, n_jobs))
+    found = dict(zip(asked, examined, strict=True))
     settled = {name for name, repair in asked.items() if repair.kind}
     return Diagnosis(
         {name: repair for name, (repair, _) in found.items()},
@@ -96,8 +98,7 @@ def _for_examination(cells: pl.Series, repair: Repair) -> pl.Series:
         set(as_text(cells).drop_nulls().unique().str.strip_chars().str.to_lowercase()) if repair.map else ()
     )
     if unused := [old for old in repair.map if old.strip().lower() not in present]:
-        text = f"{quoted(cells.name)} has no {listed(map(quoted, unused), joint='or')} to map."
-        warnings.warn(text, AssayWarning, stacklevel=2)
+        warn(f"{quoted(cells.name)} has no {listed(map(quoted, unused), joint='or')} to map.")
     return through(cells, repair.map)
 
 
@@ -114,6 +115,7 @@ def _repair_of(column: Column, cells: pl.Series, wish: Repair, *, commas: bool) 
         type=parsing.storage,
         missing=parsing.markers,
         decimal="," if unmarked else parsing.decimal,
+        percent=parsing.storage in ("integer", "float") and are_percentages(cells),
         formats=parsing.formats,
         placeholders=(*column.placeholders, *_markers_by_value(parsing, cells)),
         levels=tuple(map(str, column.levels)) if listed_levels else (),

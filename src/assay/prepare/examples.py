@@ -1,5 +1,6 @@
 """The rows that a step learns from, with the kind of each column."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,10 +19,12 @@ from assay.data.inference import infer
 from assay.data.kinds import ASKED, levels_of
 from assay.data.names import resolve, suggests_identifier, suggests_numbering
 from assay.data.parsing import Parsing, storage_of
+from assay.data.zones import local
 from assay.prepare.cells import parse_loudly
 
 LABELS = (Kind.NOMINAL, Kind.ORDINAL, Kind.BINARY)
 _MOST_CLASSES = 1000
+_FLOAT = Parsing("float")
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,19 +92,24 @@ class Examples:
 
 def describe(frame: pl.DataFrame, given: Any = None) -> tuple[Column, ...]:
     """The columns of a frame, which was made from the table `given`. An array of numbers is all numeric."""
-    if (
-        isinstance(given, np.ndarray | list)
-        and all(dtype.is_numeric() for dtype in frame.dtypes)
-        and frame.columns[0] == "x0"
-    ):
-        return tuple(Column(one.name, Kind.NUMERIC, parsing=Parsing(storage_of(one.dtype))) for one in frame)
-    found = {one.column.name: one for one in infer(flat_columns(frame), Hints(order=orders_in(given)))}
-    return tuple(
-        workable(_unnumbered(found[name].column), found[name].values)
-        if name in found
-        else Column(name, Kind.TEXT)
-        for name in frame.columns
-    )
+    is_array = isinstance(given, np.ndarray | list) and frame.columns[0] == "x0"
+    if is_array and all(dtype.is_numeric() for dtype in set(frame.dtypes)):
+        parsings = {dtype: Parsing(storage_of(dtype)) for dtype in set(frame.dtypes)}
+        return tuple(Column(one.name, Kind.NUMERIC, parsing=parsings[one.dtype]) for one in frame)
+    # A column with a fraction in it holds amounts, whatever else there is to know.
+    found = {
+        one.name: Column(one.name, Kind.NUMERIC, parsing=_FLOAT)
+        for one in frame
+        if _starts_with_fraction(one)
+    }
+    rest = flat_columns(pl.DataFrame([one for one in frame if one.name not in found]))
+    for one in infer(rest, Hints(order=orders_in(given))):
+        found[one.column.name] = workable(_unnumbered(one.column), one.values)
+    return tuple(found.get(name) or Column(name, Kind.TEXT) for name in frame.columns)
+
+
+def _starts_with_fraction(values: pl.Series) -> bool:
+    return values.dtype == pl.Float64 and len(values) > 0 and 0 < (values[0] or 0) % 1 < 1
 
 
 def orders_in(table: Any) -> dict[str, list[str]]:
@@ -138,19 +146,22 @@ def flat_columns(frame: pl.DataFrame) -> pl.DataFrame:
 
 def parsed(frame: pl.DataFrame, columns: Iterable[Column], *, warn: bool = True) -> pl.DataFrame:
     """`frame` with the cells of some columns read as they were when those were described."""
+    ready = _finite_floats(frame)
+    wanted = [one for one in columns if not (one.name in ready and one.parsing.storage == "float")]
+    if not wanted:
+        return frame
     cells = {values.name: values for values in frame}
-    for column in columns:
-        values = cells[column.name] if column.name in cells else take(frame, column.name)
-        if (
-            values.dtype == pl.Float64
-            and column.parsing.storage == "float"
-            and not np.isinf(amounts := values.to_numpy()).any()
-        ):
-            # The usual case in a wide table, where each call to Polars counts.
-            cells[values.name] = pl.Series(values.name, amounts, nan_to_null=True)
-        elif is_flat(values):
-            cells[values.name] = parse_loudly(to_frame(values.to_frame()).to_series(), column, warn=warn)
+    for column in wanted:
+        if is_flat(values := take(frame, column.name)):
+            cells[values.name] = parse_loudly(
+                to_frame(local(values).to_frame()).to_series(), column, warn=warn
+            )
     return pl.DataFrame(list(cells.values()))
+
+
+def _finite_floats(frame: pl.DataFrame) -> set[str]:
+    """The columns that need no parsing. A NaN or an infinity would show in the sum."""
+    return {one.name for one in frame if one.dtype == pl.Float64 and math.isfinite(one.sum())}
 
 
 def take(frame: pl.DataFrame, name: str) -> pl.Series:
@@ -161,8 +172,15 @@ def take(frame: pl.DataFrame, name: str) -> pl.Series:
 
 def numbers(values: pl.Series) -> Floats:
     """A numeric column as floats, with NaN for gaps."""
+    return as_floats(values).to_numpy()
+
+
+def as_floats(values: pl.Series) -> pl.Series:
+    """A numeric column as Float64."""
     if values.dtype == pl.Float64:
-        return values.to_numpy()
-    if values.count() and not (values.dtype.is_numeric() or values.dtype == pl.Boolean):
+        return values
+    if not values.count():
+        return pl.repeat(None, len(values), dtype=pl.Float64, eager=True).alias(values.name)
+    if not (values.dtype.is_numeric() or values.dtype == pl.Boolean):
         raise AssayError(f"{quoted(values.name)} does not hold numbers, and this step needs them.")
-    return values.cast(pl.Float64).to_numpy() if values.count() else np.full(len(values), np.nan)
+    return values.cast(pl.Float64)

@@ -64,6 +64,16 @@ class Imputer(Stepwise):
             )
         return self.transform(X)
 
+    def transform(self, X: Any) -> Any:
+        """The table with its gaps filled, or without their rows."""
+        check_is_fitted(self)
+        if not isinstance(step := self.steps_[0], Drop):
+            return super().transform(X)
+        given = self._later_frame(X)
+        present = set(given.columns)
+        rows = step.rows(parsed(given, [column for column in self.columns_ if column.name in present]))
+        return self._output(given[rows], X, rows)
+
     @property
     def statistics_(self) -> dict[str, Any]:
         """Each column's value for a gap that nothing else explains."""
@@ -100,12 +110,6 @@ class Imputer(Stepwise):
                 add_indicator=bool(self.add_indicator),
             )
         ]
-
-    def _changed(self, given: pl.DataFrame, read: pl.DataFrame) -> pl.DataFrame:
-        if isinstance(step := self.steps_[0], Drop):
-            present = [column for column in self.columns_ if column.name in given.columns]
-            return given[step.rows(parsed(given, present))]
-        return super()._changed(given, read)
 
     def _fill_examples(self, examples: Examples) -> pl.DataFrame:
         step, classes = self.steps_[0], examples.target

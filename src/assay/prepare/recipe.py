@@ -5,15 +5,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
 
+from assay._runtime.arrays import Ints
 from assay._runtime.blocks import run_blocks
 from assay._runtime.errors import AssayError
 from assay._runtime.words import listed, quoted
+from assay.data.inference import threads_for
 from assay.data.matching import with_names
+from assay.prepare.losses import rows_from
 from assay.prepare.repair import Repair, Stages
 from assay.prepare.review import Correction, applicable, corrected
-from assay.prepare.steps.base import Step
+from assay.prepare.steps.base import Selection, Step
 
 
 @dataclass(frozen=True)
@@ -54,13 +58,16 @@ class Recipe:
         corrections = applicable(self.corrections, written)
         frame = cells.with_columns(stages.values for stages in self.repaired(cells, corrections, n_jobs))
         frame = self.corrected(frame, corrections)
+        positions: Ints | None = np.arange(frame.height)
         for number, step in enumerate(self.steps, 1):
             with blamed(f"step {number} ({step.name})"):
-                frame = step.apply(frame)
+                frame, positions = advanced(step, frame, positions)
         return frame
 
     def matched(self, cells: pl.DataFrame) -> pl.DataFrame:
         """The cells with the recipe's columns first, in its order and under its names."""
+        if cells.columns == list(self.columns):
+            return cells
         cells = with_names(cells, list(self.columns))
         excused = {*cells.columns, self.target}
         if absent := [name for name in self.columns if name not in excused]:
@@ -84,7 +91,7 @@ class Recipe:
             with blamed(f"the repair of {quoted(values.name)}"):
                 return self.columns[values.name].stages(values)
 
-        found = run_blocks(repair, self.known(cells).get_columns(), n_jobs=n_jobs)
+        found = run_blocks(repair, self.known(cells).get_columns(), n_jobs=threads_for(cells, n_jobs))
         by_column = _by_column(corrections)
         for stages in found:
             settled = [one.row - 1 for one in by_column.get(stages.values.name, ())]
@@ -98,6 +105,15 @@ class Recipe:
         return frame.with_columns(
             corrected(frame.get_column(name), self.columns[name], own) for name, own in by_column.items()
         )
+
+
+def advanced(step: Step, frame: pl.DataFrame, positions: Ints | None) -> tuple[pl.DataFrame, Ints | None]:
+    """The table after a step, and its rows' positions in the source; None once rows have been merged."""
+    with rows_from(positions):
+        result = step.apply(frame)
+    if positions is not None and isinstance(step, Selection):
+        return result, positions[step.rows(frame)]
+    return result, positions if step.row_local else None
 
 
 def _by_column(corrections: list[Correction]) -> dict[str, list[Correction]]:

@@ -1,5 +1,7 @@
 """The safe repairs of one column, as plain data, and the account of what they change."""
 
+import logging
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -12,18 +14,21 @@ from assay.data import Kind, markers, spellings
 from assay.data.column import Level, Value
 from assay.data.parsing import Parsing, Storage, as_text
 from assay.prepare import cells as reading
+from assay.prepare import losses
 from assay.prepare.log import NO_ENTRIES, entries, shown
 
 _NEEDS = {Kind.NUMERIC: ("integer", "float"), Kind.DATETIME: ("date", "datetime", "time")}
+_GLANCE = 200
 
 
 class Stages(NamedTuple):
-    """A column after each stage of its repair. `unreadable` marks the cells that parsing lost."""
+    """A column after each stage of its repair. `unreadable` marks the cells that `parsing` lost."""
 
     mapped: pl.Series
     parsed: pl.Series
     unreadable: pl.Series
     values: pl.Series
+    parsing: Parsing
 
     @property
     def misread(self) -> bool:
@@ -38,12 +43,14 @@ class Repair:
 
     `levels` are the known labels, lowest first in an ordinal. A later label that differs from one only in
     case or spacing becomes it, unless the column is `as_is`. Without a `kind`, the rest is yet to be learned.
+    `percent` says that the numbers came with that sign.
     """
 
     kind: Kind | None = None
     type: Storage = "string"
     missing: tuple[str, ...] = ()
     decimal: str = "."
+    percent: bool = False
     formats: tuple[str, ...] = ()
     placeholders: tuple[Value, ...] = ()
     levels: tuple[str, ...] = ()
@@ -66,9 +73,9 @@ class Repair:
     def stages(self, cells: pl.Series) -> Stages:
         """The repair of some cells, stage by stage."""
         mapped = through(cells, self.map)
-        parsed = reading.parse(mapped, self.parsing, self.kind or Kind.TEXT)
+        parsed, unreadable, parsing = reading.read(mapped, self.parsing, self.kind or Kind.TEXT)
         values = self.respelled(self._without_placeholders(parsed))
-        return Stages(mapped, parsed, reading.unreadable(mapped, parsed, self.parsing), values)
+        return Stages(mapped, parsed, unreadable, values, parsing)
 
     def vetted(self, stages: Stages) -> Stages:
         """`stages`, after a warning of unreadable cells, or an error if they are over a fifth of all."""
@@ -80,8 +87,14 @@ class Repair:
                 "of the first table did. Correct them, or the column's type, decimal or formats in the "
                 "recipe; tolerant = true there makes them missing."
             )
-        reading.warn_lost(stages.mapped, stages.unreadable, "could not be read")
-        reading.warn_rounded(stages.mapped, stages.parsed)
+        if stages.parsing != self.parsing:
+            logging.getLogger("assay").info(
+                "Read %s as it is written here, which is not as in the first table.",
+                quoted(stages.values.name),
+            )
+        self._check_percent(stages)
+        losses.warn_lost(stages.mapped, stages.unreadable, "could not be read")
+        losses.warn_rounded(stages.mapped, stages.parsed)
         return stages
 
     def respelled(self, values: pl.Series) -> pl.Series:
@@ -98,6 +111,20 @@ class Repair:
             return reading.in_order(labels, [one for one in values.dtype.categories if one not in gone])
         return labels
 
+    def _check_percent(self, stages: Stages) -> None:
+        """A workbook holds 41% as 0.41, and a text file as 41 with a sign."""
+        values, name = stages.values, quoted(stages.values.name)
+        if not values.dtype.is_numeric() or self.percent == are_percentages(stages.mapped):
+            return
+        if not self.percent:
+            losses.warn(f"{name} has % signs, which the first table had not. 41% is read as 41, not 0.41.")
+        elif len(small := values.filter(values.abs().is_between(0, 1, "none"))) > (values != 0).sum() / 2:
+            raise AssayError(
+                f"{name} had % signs in the first table, and here has numbers such as {small[0]}, which may "
+                "be fractions. Save the table as CSV with the signs, "
+                "or take percent = true out of the recipe."
+            )
+
     def _new_variants(self, labels: pl.Series) -> dict[str, str | None]:
         if self.as_is or not self.levels:
             return {}
@@ -105,6 +132,7 @@ class Repair:
         found = spellings.clear_variants(dict.fromkeys(new, 0) | dict.fromkeys(self.levels, 1))
         gaps = markers.among_labels(pl.concat([new, pl.Series(self.levels)]), gaps_are_blank=True)
         usual = {label: level for label, level in found.items() if level in self.levels} | dict.fromkeys(gaps)
+        usual |= _lost_zeros(labels, self.levels)
         return {label: level for label, level in usual.items() if label not in self.levels}
 
     def _without_placeholders(self, values: pl.Series) -> pl.Series:
@@ -117,6 +145,19 @@ class Repair:
             known = reading.parse(codes, Parsing(self.type), Kind.NUMERIC).drop_nulls()
             holes = pl.select(pl.any_horizontal(False, *(values == code for code in known))).to_series()
         return pl.select(pl.when(~holes).then(values).alias(values.name)).to_series()
+
+
+def are_percentages(cells: pl.Series) -> bool:
+    """Whether some of the first numbers among `cells` are written with a % sign."""
+    first = cells.drop_nulls().head(_GLANCE).to_list() if cells.dtype == pl.String else []
+    return sum("%" in cell for cell in first) > len(first) / 4
+
+
+def _lost_zeros(labels: pl.Series, levels: tuple[str, ...]) -> dict[str, str]:
+    """The codes that some labels were, if a spreadsheet has taken the leading zeros off them all."""
+    padded = [level for level in levels if re.fullmatch("0[0-9]+", level)]
+    bare = {str(int(level)): level for level in padded}
+    return bare if padded and len(bare) == len(padded) and not labels.str.contains("^0[0-9]").any() else {}
 
 
 def through(cells: pl.Series, mapping: Mapping[str, Level]) -> pl.Series:
@@ -135,10 +176,10 @@ def through(cells: pl.Series, mapping: Mapping[str, Level]) -> pl.Series:
 
 def changes(written: pl.Series, stages: Stages, *, mapping: bool) -> pl.DataFrame:
     """The log's entries for each cell that is no longer what was written. The repair may have a `mapping`."""
-    at = _differs(written, stages.values).arg_true()
-    if at.is_empty():
+    if _is_plain(written, stages.values) or (at := _differs(written, stages.values).arg_true()).is_empty():
         return NO_ENTRIES
-    before, mapped, parsed, unreadable, after = (column.gather(at) for column in (written, *stages))
+    columns = (written, stages.mapped, stages.parsed, stages.unreadable, stages.values)
+    before, mapped, parsed, unreadable, after = (column.gather(at) for column in columns)
     what = (
         "spaces"
         if after.dtype in (pl.String, pl.Enum)
@@ -157,6 +198,13 @@ def changes(written: pl.Series, stages: Stages, *, mapping: bool) -> pl.DataFram
     return entries(at, written.name, before, after, pl.select(reason).to_series())
 
 
+def _is_plain(cells: pl.Series, values: pl.Series) -> bool:
+    """A quick proof that no cell differs, for the usual column of numbers."""
+    if cells.dtype != pl.String or not values.dtype.is_numeric() or cells.null_count() != values.null_count():
+        return False
+    return cells.cast(values.dtype, strict=False).equals(values) and losses.rounded(cells, values) is None
+
+
 def _differs(cells: pl.Series, values: pl.Series) -> pl.Series:
     """A number that was plainly written, such as 1.50, has not changed; nor has an empty cell."""
     if cells.dtype == values.dtype != pl.String:
@@ -166,4 +214,5 @@ def _differs(cells: pl.Series, values: pl.Series) -> pl.Series:
     if not values.dtype.is_numeric():
         return filled & text.ne_missing(shown(values))
     same = (text.cast(values.dtype, strict=False) == values).fill_null(False)
-    return filled & (~same | reading.rounded(text, values))
+    rounded = losses.rounded(text, values)
+    return filled & (~same if rounded is None else ~same | rounded)

@@ -2,7 +2,7 @@
 
 import logging
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +31,7 @@ _PROBLEMS = {
     "unknown_label": "may mean missing",
     "missing": "missing",
 }
+_NO_DOUBT = pl.DataFrame(schema={"row": pl.Int64, "rank": pl.Int8, "column": pl.String})
 _NEEDED = ("row", "column", "correction")
 
 
@@ -44,8 +45,10 @@ class Correction:
     check: str
 
 
-def doubtful_cells(stages: Stages, suspects: Iterable[tuple[str, Ints]]) -> pl.DataFrame:
+def doubtful_cells(stages: Stages, suspects: Sequence[tuple[str, Ints]]) -> pl.DataFrame:
     """The `row`, `column` and `rank` of a column's unreadable, suspect and missing cells."""
+    if not suspects and not stages.values.has_nulls():
+        return _NO_DOUBT
     gaps = stages.values.is_null().to_numpy()
     untouched = stages.values.is_not_null()
     if stages.values.dtype in (pl.String, pl.Enum):
@@ -87,10 +90,15 @@ def review_sheet(
 
 def checks(written: pl.DataFrame, rows: Ints) -> pl.Series:
     """A digest of each row's cells, in any order of columns. The r keeps it text in a spreadsheet."""
+    if not len(rows):
+        return pl.Series(dtype=pl.String)
     distinct, back = np.unique(rows, return_inverse=True)
-    columns = sorted(written, key=lambda values: values.name.casefold())
-    cells = [shown(values.gather(distinct - 1)).fill_null("") for values in columns]
-    records = pl.select(pl.concat_str(cells, separator="\x1f")).to_series().cast(pl.Binary)
+    cells = pl.DataFrame(
+        [shown(one) for one in sorted(written[distinct - 1], key=lambda one: one.name.casefold())]
+    )
+    records = (
+        cells.select(pl.concat_str(pl.all().fill_null(""), separator="\x1f")).to_series().cast(pl.Binary)
+    )
     return pl.Series([f"r{zlib.crc32(record):08x}" for record in records.to_list()], dtype=pl.String).gather(
         back
     )

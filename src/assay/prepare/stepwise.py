@@ -30,7 +30,8 @@ class Stepwise(TableTransformer):
     def transform(self, X: Any) -> Any:
         """The changed table, as a Polars frame."""
         given = self._later_frame(X)
-        return self._output(self._changed(given, self._parsed(given)), X)
+        read = self._parsed(given)
+        return self._output(with_untouched(self._applied(read), given, read), X)
 
     def to_polars(self) -> pl.DataFrame:
         """What was learned about each column."""
@@ -49,11 +50,16 @@ class Stepwise(TableTransformer):
     def _fit(self, X: Any, y: Any) -> Examples:
         frame = self._frame(X)
         columns = describe(frame, X)
-        self._remember(X, tuple(replace(column, levels=()) for column in columns))
+        self._remember(
+            X, tuple(replace(column, levels=()) if column.levels else column for column in columns)
+        )
         examples = Examples.of(frame, columns, _classes(y, frame.height) if self._needs_classes() else None)
         self.steps_ = tuple(step.fit(examples) for step in self._steps(examples))
-        self.names_out_ = tuple(self._applied(examples.frame.clear()).columns)
+        self.names_out_ = tuple(self._names_after(examples.frame))
         return examples
+
+    def _names_after(self, frame: pl.DataFrame) -> list[str]:
+        return self._applied(frame.clear()).columns
 
     def _parsed(self, given: pl.DataFrame) -> pl.DataFrame:
         described = {column.name: column for column in self.columns_}
@@ -67,9 +73,6 @@ class Stepwise(TableTransformer):
         for step in self.steps_:
             frame = step.apply(frame)
         return frame
-
-    def _changed(self, given: pl.DataFrame, read: pl.DataFrame) -> pl.DataFrame:
-        return with_untouched(self._applied(read), given, read)
 
     def _names(self, columns: Any) -> tuple[str, ...]:
         """One column or several, each by its name or its position."""
@@ -87,6 +90,8 @@ class Stepwise(TableTransformer):
 
 def with_untouched(result: pl.DataFrame, given: pl.DataFrame, read: pl.DataFrame) -> pl.DataFrame:
     """`result`, with each column that was merely looked at as it was `given`, down to its type."""
+    if read is given:
+        return result
 
     def restored(values: pl.Series) -> pl.Series:
         first = given.get_column(values.name, default=None)

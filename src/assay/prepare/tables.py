@@ -12,6 +12,7 @@ from assay._runtime.words import quoted
 from assay.data.frames import to_frame, with_named_index
 from assay.data.names import as_names
 from assay.data.parsing import as_text
+from assay.data.zones import with_zones
 from assay.prepare.examples import Examples, describe, parsed
 from assay.prepare.steps.aggregate import Aggregate
 from assay.prepare.steps.generalize import Generalize
@@ -76,7 +77,10 @@ def generalize(
 
 
 def _frame(table: Any) -> pl.DataFrame:
-    return table if isinstance(table, pl.DataFrame) else to_frame(with_named_index(table))
+    if isinstance(table, pl.DataFrame):
+        return table
+    table = with_named_index(table)
+    return with_zones(to_frame(table), table)
 
 
 def _examples(table: Any) -> Examples:

@@ -4,12 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 from sklearn.utils.validation import check_is_fitted
 
 from assay._runtime.errors import AssayError
 from assay.data.names import as_names
-from assay.prepare.examples import Examples, take
-from assay.prepare.steps.base import Step, replaced
+from assay.prepare.examples import Examples
+from assay.prepare.steps.base import Step
 from assay.prepare.steps.derive import Derive
 from assay.prepare.steps.discretize import SUPERVISED, Discretize
 from assay.prepare.steps.encode import Encode
@@ -42,10 +43,10 @@ class Scaler(Stepwise):
         """A scaled table in its first units."""
         frame, step = self._later_frame(X), self.steps_[0]
         assert isinstance(step, Scale)
-        undone = {
-            name: [step.undo(take(frame, name), learned)] for name, learned in (step.fitted or {}).items()
-        }
-        return self._output(replaced(frame, undone), X)
+        return self._output(step.undo(frame), X)
+
+    def _names_after(self, frame: pl.DataFrame) -> list[str]:
+        return frame.columns
 
     def _steps(self, examples: Examples) -> list[Step]:
         ends = _numbers("feature_range", self.feature_range)

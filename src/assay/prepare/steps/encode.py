@@ -14,8 +14,8 @@ from assay._runtime.words import counted, listed, quoted
 from assay.data import Kind
 from assay.data.kinds import impose, levels_of
 from assay.data.parsing import Parsing, as_text
-from assay.prepare.cells import warn_lost
 from assay.prepare.examples import LABELS, Examples, numbers
+from assay.prepare.losses import warn_lost
 from assay.prepare.steps.base import ColumnStep
 from assay.prepare.steps.discretize import spelled
 

@@ -145,7 +145,7 @@ def usual(known: pl.Series, kind: Kind, strategy: str) -> Value | None:
         return known.mode().sort()[0]  # type: ignore[no-any-return]
     if kind == Kind.DATETIME:
         return known.sort()[(len(known) - 1) // 2]  # type: ignore[no-any-return]
-    return float(np.median(numbers(known))) if strategy == "median" else mean_of(numbers(known))
+    return float(np.median(numbers(known)) if strategy == "median" else mean_of(numbers(known)))
 
 
 def usual_by_group(examples: Examples, names: list[str], keys: pl.Series) -> dict[str, dict[str, Value]]:

@@ -12,8 +12,8 @@ from assay._runtime.errors import AssayError
 from assay._runtime.words import quoted
 from assay.data import Kind
 from assay.data.parsing import finite
-from assay.prepare.cells import warn_lost
 from assay.prepare.examples import Examples, numbers
+from assay.prepare.losses import warn_lost
 from assay.prepare.steps.base import ColumnStep, floats
 
 _METHODS = {

@@ -1,9 +1,11 @@
 """Scaling: min-max, z-score, decimal and robust."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from numbers import Real
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -11,8 +13,9 @@ import polars as pl
 from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
 from assay._runtime.words import quoted
-from assay.prepare.examples import Examples, numbers
-from assay.prepare.steps.base import ColumnStep, floats
+from assay.data.blocks import from_columns, in_blocks
+from assay.prepare.examples import Examples, as_floats, take
+from assay.prepare.steps.base import ColumnStep
 
 _METHODS = {
     "zscore": "z standard standardize standardise std",
@@ -56,53 +59,86 @@ class Scale(ColumnStep):
         if self.method != "minmax" and tuple(ends) != (0, 1):
             raise AssayError(f'a range applies to the method "minmax", not to "{self.method}".')
 
-    def learn(self, values: pl.Series, examples: Examples) -> Scaling:
-        """The column's centre and spread. A constant has the spread 1, and so becomes 0."""
-        with np.errstate(all="ignore"):
-            centre, spread = _MEASURES[self.method](numbers(values.drop_nulls()))
-        if not math.isfinite(centre + spread):
-            raise AssayError(
-                f"{quoted(values.name)} holds numbers too large to scale. Take logarithms first."
-            )
+    def fit(self, examples: Examples) -> Self:
+        """This step, with the centre and spread of each column that has a value."""
+        columns = [as_floats(examples.frame.get_column(name)) for name in self.chosen(examples)]
+        found = dict(self._measured([one for one in columns if not one.has_nulls()]))
+        for gappy in (one for one in columns if one.has_nulls()):
+            found.update(self._measured([gappy.drop_nulls()]))
+        return replace(self, fitted={one.name: found[one.name] for one in columns if one.name in found})
+
+    def apply(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The table with its fitted columns scaled."""
+        low, high = self.feature_range
+        return self._mapped(
+            frame, lambda values, centre, spread: (values - centre) / spread * (high - low) + low
+        )
+
+    def undo(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """A scaled table in its first units."""
+        low, high = self.feature_range
+        return self._mapped(
+            frame, lambda values, centre, spread: (values - low) / (high - low) * spread + centre
+        )
+
+    def _measured(self, columns: list[pl.Series]) -> Iterator[tuple[str, Scaling]]:
+        """The scaling of some columns without gaps. A constant has the spread 1, and so becomes 0."""
         is_centred = self.with_mean or self.method == "minmax"
-        return Scaling(float(centre) if is_centred else 0.0, float(spread) or 1.0)
+        for some, block in in_blocks(columns) if columns and len(columns[0]) else ():
+            with np.errstate(all="ignore"):
+                centres, spreads = _MEASURES[self.method](block)
+            for one, centre, spread in zip(columns[some], centres.tolist(), spreads.tolist(), strict=True):
+                if not math.isfinite(centre + spread):
+                    raise AssayError(
+                        f"{quoted(one.name)} holds numbers too large to scale. Take logarithms first."
+                    )
+                yield one.name, Scaling(centre if is_centred else 0.0, spread or 1.0)
 
-    def change(self, values: pl.Series, learned: Scaling, frame: pl.DataFrame) -> list[pl.Series]:
-        """The scaled column."""
-        low, high = self.feature_range
-        return [floats(values.name, (numbers(values) - learned.centre) / learned.spread * (high - low) + low)]
-
-    def undo(self, values: pl.Series, learned: Scaling) -> pl.Series:
-        """A scaled column in its first units."""
-        low, high = self.feature_range
-        return floats(values.name, (numbers(values) - low) / (high - low) * learned.spread + learned.centre)
-
-
-def mean_of(values: Floats) -> float:
-    """The mean, which for equal values is exactly that value."""
-    low, high = values.min(), values.max()
-    mean = values.mean() if max(-low, high) < 1e290 else (values / len(values)).sum()
-    return float(np.clip(mean, low, high))
+    def _mapped(
+        self, frame: pl.DataFrame, formula: Callable[[Floats, Floats, Floats], Floats]
+    ) -> pl.DataFrame:
+        fitted, result = self.fitted or {}, dict(zip(frame.columns, frame, strict=True))
+        columns = [as_floats(result[name] if name in result else take(frame, name)) for name in fitted]
+        names, scalings = (
+            [one.name for one in columns],
+            np.array([(one.centre, one.spread) for one in fitted.values()]),
+        )
+        for some, block in in_blocks(columns):
+            changed = from_columns(names[some], formula(block, scalings[some, :1], scalings[some, 1:]))
+            result.update(zip(names[some], changed, strict=True))
+        return pl.DataFrame(list(result.values()))
 
 
-def _z_score(values: Floats) -> tuple[float, float]:
-    mean, extent = mean_of(values), np.ptp(values) or 1.0
+def mean_of(values: Floats) -> Floats:
+    """The mean along the last axis, which for equal values is exactly that value."""
+    low, high = values.min(axis=-1), values.max(axis=-1)
+    is_huge = np.maximum(-low, high).max() >= 1e290
+    means = (values / values.shape[-1]).sum(axis=-1) if is_huge else values.mean(axis=-1)
+    return np.asarray(np.clip(means, low, high))
+
+
+# Each of these gives the centres and spreads of `block[column, row]`.
+
+
+def _z_score(block: Floats) -> tuple[Floats, Floats]:
+    means, extents = mean_of(block), np.ptp(block, axis=1)
     # In units of the range, squares neither overflow nor vanish.
-    return mean, np.sqrt(np.mean(((values - mean) / extent) ** 2)) * extent
+    gaps = (block - means[:, None]) / np.where(extents > 0, extents, 1.0)[:, None]
+    return means, np.sqrt(np.mean(gaps**2, axis=1)) * extents
 
 
-def _min_max(values: Floats) -> tuple[float, float]:
-    return values.min(), np.ptp(values)
+def _min_max(block: Floats) -> tuple[Floats, Floats]:
+    return block.min(axis=1), np.ptp(block, axis=1)
 
 
-def _decimal(values: Floats) -> tuple[float, float]:
-    digits = Decimal(repr(float(np.abs(values).max()))).adjusted() + 1
-    return 0.0, float(f"1e{max(digits, 0)}")
+def _decimal(block: Floats) -> tuple[Floats, Floats]:
+    digits = (Decimal(repr(largest)).adjusted() + 1 for largest in np.abs(block).max(axis=1).tolist())
+    return np.zeros(len(block)), np.array([float(f"1e{max(count, 0)}") for count in digits])
 
 
-def _robust(values: Floats) -> tuple[float, float]:
-    low, median, high = np.quantile(values, [0.25, 0.5, 0.75])
-    return median, (high - low) or _z_score(values)[1]
+def _robust(block: Floats) -> tuple[Floats, Floats]:
+    low, medians, high = np.quantile(block, [0.25, 0.5, 0.75], axis=1)
+    return medians, high - low if (high > low).all() else np.where(high > low, high - low, _z_score(block)[1])
 
 
 _MEASURES = {"zscore": _z_score, "minmax": _min_max, "decimal": _decimal, "robust": _robust}
