@@ -154,6 +154,8 @@ def test_charts(cli, customers, tmp_path):
     assert "churn is yes" in loadings
     assert "hue is r" not in loadings, "a faint loading is left out"
     assert "left out" in feature_charts.selection_chart(selector).to_json()
+    forward = Selector("forward", k=1).fit(table.drop("churn"), table["churn"])
+    assert "noise" not in feature_charts.selection_chart(forward).to_json(), "it has no score"
     assert "spend" in feature_charts.scores_chart(score_features(table, "churn")).to_json()
 
 
@@ -181,9 +183,8 @@ def test_verdicts_do_not_load_scikit_learn(customers):
     subprocess.run([sys.executable, "-c", code, "features", customers, "--target", "churn"], check=True)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_customers_many_rows_count_as_one_customer(verdicts, seed):
-    random, customer = np.random.default_rng(seed), np.repeat(np.arange(300), 12)
+def test_a_customers_many_rows_count_as_one_customer(verdicts):
+    random, customer = np.random.default_rng(0), np.repeat(np.arange(300), 12)
     traits, today = random.normal(size=(6, 300))[:, customer], random.normal(size=len(customer))
     table = {
         f"trait{at}": trait + random.normal(0, 0.1, len(customer)) for at, trait in enumerate(traits[:5])

@@ -144,3 +144,10 @@ def test_a_grid_search_over_components_of_a_pandas_frame():
 def test_impossible_numbers_of_components_are_refused(reducer, words):
     with pytest.raises(AssayError, match=words):
         reducer.fit(WINE, CULTIVARS)
+
+
+def test_the_first_components_of_a_wide_table_are_exact():
+    table = np.random.default_rng(0).normal(size=(200, 300))
+    few, every = PCA(3).fit(table), PCA().fit(table)
+    np.testing.assert_allclose(few.components_, every.components_[:3], atol=1e-9)
+    np.testing.assert_allclose(few.explained_variance_ratio_, every.explained_variance_ratio_[:3])

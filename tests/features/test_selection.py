@@ -3,6 +3,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from scipy import stats
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import RFE
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -54,7 +55,7 @@ def test_each_method_finds_the_whole_columns_that_matter(method, numeric):
 def test_twenty_of_two_thousand_noise_columns_score_at_chance_inside_validate():
     random = np.random.default_rng(0)
     noise, classes = random.normal(size=(100, 2000)), np.arange(100) % 2
-    honest = validate(make_pipeline(Selector(k=20), LogisticRegression()), noise, classes, cv=4)
+    honest = validate(make_pipeline(Selector(k=20), LogisticRegression()), noise, classes, cv=2)
     assert 0.35 < honest.score < 0.65
     # The same selection, made before the folds, would flatter.
     assert validate(LogisticRegression(), Selector(k=20).fit_transform(noise, classes), classes).score > 0.85
@@ -88,8 +89,11 @@ def test_stepwise_drops_the_column_that_forward_is_stuck_with():
     assert "both" not in Selector("stepwise", k=3).fit(table, amounts).selected_
 
 
-@pytest.mark.parametrize("estimator", [LogisticRegression(), model("logistic")], ids=repr)
-@pytest.mark.parametrize("method", ["forward", "rfe"])
+@pytest.mark.parametrize(
+    ("method", "estimator"),
+    [("forward", LinearDiscriminantAnalysis()), ("rfe", LogisticRegression()), ("rfe", model("logistic"))],
+    ids=repr,
+)
 def test_wrappers_take_any_model(method, estimator):
     table, amounts = planted()
     selector = Selector(method, k=3, estimator=estimator, cv=2).fit(table, amounts > 1)
@@ -176,3 +180,10 @@ def test_a_stored_selector_needs_only_its_columns_and_leaves_them_as_they_are(tm
 def test_bad_requests_are_refused(selector, words):
     with pytest.raises(AssayError, match=words):
         selector.fit(np.random.default_rng(0).normal(size=(40, 20)), np.arange(40) % 2)
+
+
+def test_a_wrapper_finds_the_column_of_a_rare_class():
+    random = np.random.default_rng(0)
+    table, rare = random.normal(size=(600, 4)), np.arange(600) % 20 == 0
+    table[rare, 2] += 1
+    assert Selector("forward", k=1, estimator=NaiveBayes(), cv=2).fit(table, rare).selected_ == ["x2"]

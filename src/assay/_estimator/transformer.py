@@ -13,12 +13,13 @@ from sklearn.utils.validation import check_is_fitted
 from assay._estimator.table import TableEstimator
 from assay._runtime.arrays import Ints
 from assay._runtime.errors import AssayError
-from assay.data import Column
-from assay.data.blocks import from_columns
+from assay.data import Column, Matrix
+from assay.data.blocks import array_columns, from_columns
 from assay.data.frames import to_frame
 from assay.data.matching import with_names
 from assay.data.names import distinct_names, unpatterned
 from assay.data.zones import with_zones
+from assay.distance.encoding import encode
 
 
 class TableTransformer(TransformerMixin, TableEstimator):  # type: ignore[misc]
@@ -42,6 +43,13 @@ class TableTransformer(TransformerMixin, TableEstimator):  # type: ignore[misc]
             raise AssayError("input_features is not equal to feature_names_in_.")
         renamed = dict(zip(names, given, strict=True))
         return np.array([renamed.get(name, name) for name in self.names_out_], object)
+
+    def _learn(self, X: Any) -> Matrix:
+        if not (isinstance(X, np.ndarray) and X.dtype.kind == "f"):
+            return super()._learn(X)
+        table = self._checked(X)
+        self._remember(X, array_columns(table.shape[1]))
+        return encode(table, self.columns_)
 
     def _frame(self, X: Any) -> pl.DataFrame:
         """The table to fit on. A Polars frame keeps every column's type."""
@@ -90,7 +98,7 @@ def _as_frame(given: Any, checked: Any) -> pl.DataFrame:
             return frame.clone()
         return pl.DataFrame([values.alias(unpatterned(values.name)) for values in frame])
     if isinstance(checked, np.ndarray) and checked.dtype.kind == "f":
-        return from_columns([f"x{at}" for at in range(checked.shape[1])], checked.T)
+        return from_columns([column.name for column in array_columns(checked.shape[1])], checked.T)
     if not hasattr(given, "iloc"):
         return to_frame(checked)
     # To pandas, NaN is a gap.

@@ -1,13 +1,23 @@
 """Many columns of floats as one array, since in a wide table each call to Polars or NumPy counts."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
 
 from assay._runtime.arrays import Floats
+from assay.data.column import Column, Kind
+from assay.data.parsing import Parsing
 
 _CELLS = 2**17
+
+
+@lru_cache(maxsize=2)
+def array_columns(width: int) -> tuple[Column, ...]:
+    """The columns of an array of floats. Each fold of a validation asks for the same ones."""
+    parsing = Parsing("float")
+    return tuple(Column(f"x{at}", Kind.NUMERIC, "", (), parsing) for at in range(width))
 
 
 def from_columns(names: Sequence[str], block: Floats) -> pl.DataFrame:

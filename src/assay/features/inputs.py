@@ -44,8 +44,9 @@ class Inputs:
                 zip(matrix.columns, means, deviations, strict=True)
             )
         ]
-        weights = [weight if standardise else 1.0 for part, weight in weighted for _ in part.names]
-        return cls(Dense(tuple(part for part, _ in weighted)), np.array(weights))
+        parts, weights = zip(*weighted, strict=True)
+        sizes = [len(part.levels) if isinstance(part, Indicators) else 1 for part in parts]
+        return cls(Dense(parts), np.repeat(weights if standardise else np.ones(len(parts)), sizes))
 
     def __call__(self, matrix: Matrix) -> Floats:
         """`numbers[row, input]`."""

@@ -110,7 +110,6 @@ def _products(numbers: Floats, rows: Ints) -> Floats:
 
 
 def _solved(products: Floats, goals: Floats) -> Floats:
-
     return np.asarray(np.linalg.solve(products + _RIDGE * np.eye(products.shape[-1]), goals), np.float64)
 
 
@@ -123,7 +122,7 @@ class Refitted:
         self.estimator, self.matrix, self.folds = clone(estimator), matrix, folds
         if self.estimator.get_params().get("task") == "auto":
             self.estimator.set_params(task="regression" if goal.numeric else "classification")
-        self.scorer = check_scoring(self.estimator, scoring)
+        self.scorer = check_scoring(self.estimator, scoring or _default_scoring(self.estimator, goal, folds))
         self.target = goal.values if goal.numeric else goal.values.astype(np.int64)
         # A score in the target's own units, such as an error, has no natural smallest gain.
         self.relative = isinstance(scoring, str) and scoring.startswith("neg_")
@@ -173,6 +172,13 @@ class Refitted:
             return self.numbers[:, used]
         # With no column, the model can only guess.
         return np.zeros((self.matrix.rows, 1))
+
+
+def _default_scoring(estimator: Any, goal: Goal, folds: list[Fold]) -> str | None:
+    """ROC AUC for two classes, since accuracy hardly moves when one is rare. Otherwise the model's own."""
+    ranks = hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")
+    is_defined = not goal.numeric and goal.ordered and all(np.ptp(goal.values[fold.test]) for fold in folds)
+    return "roc_auc" if ranks and is_defined else None
 
 
 def dense(matrix: Matrix) -> tuple[Floats, Ints]:

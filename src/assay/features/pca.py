@@ -19,6 +19,8 @@ RULES = ("kaiser", "elbow")
 # Rounding must not decide whether 90% has been reached, or whether an eigenvalue is above 1.
 _SLACK = 1e-9
 _LARGEST_EXACT = 1000
+# A scree plot shows this many eigenvalues.
+_SCREE = 30
 
 
 class PCA(Projection):
@@ -134,7 +136,9 @@ def by_elbow(eigenvalues: Floats) -> int:
 
 def _by_rows(numbers: Floats, count: int | None) -> tuple[Floats, Floats]:
     """The squares and the first axes of a wide table, from the smaller matrix of its rows' products."""
-    squares, scores = eigh(numbers @ numbers.T, driver="evd")
+    rows, wanted = len(numbers), max(count or len(numbers), _SCREE)
+    which = {"subset_by_index": (rows - wanted, rows - 1)} if rows > 6 * wanted else {"driver": "evd"}
+    squares, scores = eigh(numbers @ numbers.T, **which)
     axes = scores.T[::-1][:count] @ numbers
     lengths = np.linalg.norm(axes, axis=1, keepdims=True)
     # An axis with no variance has no direction either.

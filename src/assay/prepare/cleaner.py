@@ -12,8 +12,8 @@ from assay.data.names import as_names
 from assay.io.grid import Raw
 from assay.io.options import ReadOptions
 from assay.prepare import log
+from assay.prepare.columns import flat_columns, take
 from assay.prepare.diagnosis import diagnose, wishes
-from assay.prepare.examples import flat_columns, take
 from assay.prepare.losses import warn
 from assay.prepare.repair import Repair, Stages, changes
 from assay.prepare.stepwise import by_column, with_untouched

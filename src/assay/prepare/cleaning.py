@@ -15,8 +15,8 @@ from assay.data.inference import threads_for
 from assay.data.kinds import describe
 from assay.data.parsing import Parsing, storage_of
 from assay.prepare import log
+from assay.prepare.columns import workable
 from assay.prepare.diagnosis import Diagnosis
-from assay.prepare.examples import Examples, workable
 from assay.prepare.recipe import Recipe, advanced, blamed
 from assay.prepare.repair import Stages, changes
 from assay.prepare.review import Correction, applicable, doubtful_cells, review_sheet
@@ -25,6 +25,7 @@ from assay.prepare.steps.base import ColumnStep, Selection, Step
 from assay.prepare.steps.discretize import SUPERVISED, Discretize
 from assay.prepare.steps.impute import Impute, variance_kept, variance_note
 from assay.prepare.steps.rows import Drop, Keep
+from assay.prepare.training import TrainingRows
 
 # These steps change some cells. The others rewrite whole columns, and get a line for each column.
 _CELL_BY_CELL = {"impute": "imputed", "smooth": "smoothed", "generalize": "generalized"}
@@ -111,7 +112,7 @@ class Cleaning:
         _refuse_leaks(step, name)
         columns = {values.name: _column(values, self._kinds.get(values.name)) for values in self.frame}
         target = None if name is None else self.frame.get_column(name, default=None)
-        fitted = step.fit(Examples(self.frame, columns, target))
+        fitted = step.fit(TrainingRows(self.frame, columns, target))
         if isinstance(step, ColumnStep) and not fitted.reads:
             _note(f"The step {step.name} found no column to work on. Name one, or set its kind with --kind.")
         return fitted

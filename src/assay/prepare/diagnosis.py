@@ -20,7 +20,7 @@ from assay.data.parsing import Parsing, as_text
 from assay.data.table import Table
 from assay.io.grid import Raw
 from assay.prepare.cells import parse
-from assay.prepare.examples import workable
+from assay.prepare.columns import workable
 from assay.prepare.losses import warn
 from assay.prepare.recipe import blamed
 from assay.prepare.repair import Repair, are_percentages, through

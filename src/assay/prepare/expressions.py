@@ -9,7 +9,7 @@ from assay._runtime.errors import AssayError
 from assay._runtime.words import quoted
 from assay.data.frames import to_frame
 from assay.data.parsing import finite
-from assay.prepare.examples import take
+from assay.prepare.columns import take
 
 # Comments and every other way of quoting are left out, so that no word can hide from the checks.
 _TOKEN = re.compile(

@@ -8,11 +8,12 @@ import polars as pl
 from sklearn.utils.validation import check_is_fitted
 
 from assay._runtime.errors import AssayError
-from assay.prepare.examples import Examples, parsed
+from assay.prepare.columns import parsed
 from assay.prepare.steps.base import Step
 from assay.prepare.steps.impute import Fills, Impute, usual_by_group, variance_kept, variance_note
 from assay.prepare.steps.rows import Drop, is_drop
 from assay.prepare.stepwise import Stepwise, with_untouched
+from assay.prepare.training import TrainingRows
 
 
 class Imputer(Stepwise):
@@ -94,7 +95,7 @@ class Imputer(Stepwise):
             and self.by is None
         )
 
-    def _steps(self, examples: Examples) -> list[Step]:
+    def _steps(self, examples: TrainingRows) -> list[Step]:
         names, by = self._names(self.columns), self._names(self.by)
         if is_drop(self.strategy):
             return [Drop(names)]
@@ -111,7 +112,7 @@ class Imputer(Stepwise):
             )
         ]
 
-    def _fill_examples(self, examples: Examples) -> pl.DataFrame:
+    def _fill_examples(self, examples: TrainingRows) -> pl.DataFrame:
         step, classes = self.steps_[0], examples.target
         if isinstance(step, Impute) and step.fitted and classes is not None:
             groups = usual_by_group(examples, list(step.fitted.values), classes)

@@ -18,7 +18,7 @@ from assay.prepare import losses
 from assay.prepare.log import NO_ENTRIES, entries, shown
 
 _NEEDS = {Kind.NUMERIC: ("integer", "float"), Kind.DATETIME: ("date", "datetime", "time")}
-_GLANCE = 200
+_GLANCE = 50
 
 
 class Stages(NamedTuple):
@@ -149,8 +149,10 @@ class Repair:
 
 def are_percentages(cells: pl.Series) -> bool:
     """Whether some of the first numbers among `cells` are written with a % sign."""
-    first = cells.drop_nulls().head(_GLANCE).to_list() if cells.dtype == pl.String else []
-    return sum("%" in cell for cell in first) > len(first) / 4
+    if cells.dtype != pl.String:
+        return False
+    first = (cells.drop_nulls() if cells.has_nulls() else cells).slice(0, _GLANCE).to_list()
+    return "".join(first).count("%") > len(first) / 4
 
 
 def _lost_zeros(labels: pl.Series, levels: tuple[str, ...]) -> dict[str, str]:

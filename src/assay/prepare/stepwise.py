@@ -13,8 +13,9 @@ from assay._estimator.labels import class_codes
 from assay._estimator.transformer import TableTransformer
 from assay._runtime.errors import AssayError
 from assay.data.names import resolve
-from assay.prepare.examples import Examples, describe, is_flat, parsed
+from assay.prepare.columns import describe, is_flat, parsed
 from assay.prepare.steps.base import Step
+from assay.prepare.training import TrainingRows
 
 
 class Stepwise(TableTransformer):
@@ -40,20 +41,22 @@ class Stepwise(TableTransformer):
         records = [{"column": name, **_as_record(learned)} for name, learned in fitted]
         return pl.DataFrame(records or {"column": pl.Series(dtype=pl.String)}, infer_schema_length=None)
 
-    def _steps(self, examples: Examples) -> list[Step]:
+    def _steps(self, examples: TrainingRows) -> list[Step]:
         """The steps to fit, from the parameters."""
         raise NotImplementedError
 
     def _needs_classes(self) -> bool:
         return False
 
-    def _fit(self, X: Any, y: Any) -> Examples:
+    def _fit(self, X: Any, y: Any) -> TrainingRows:
         frame = self._frame(X)
         columns = describe(frame, X)
         self._remember(
             X, tuple(replace(column, levels=()) if column.levels else column for column in columns)
         )
-        examples = Examples.of(frame, columns, _classes(y, frame.height) if self._needs_classes() else None)
+        examples = TrainingRows.of(
+            frame, columns, _classes(y, frame.height) if self._needs_classes() else None
+        )
         self.steps_ = tuple(step.fit(examples) for step in self._steps(examples))
         self.names_out_ = tuple(self._names_after(examples.frame))
         return examples

@@ -13,10 +13,11 @@ from assay.data.frames import to_frame, with_named_index
 from assay.data.names import as_names
 from assay.data.parsing import as_text
 from assay.data.zones import with_zones
-from assay.prepare.examples import Examples, describe, parsed
+from assay.prepare.columns import describe, parsed
 from assay.prepare.steps.aggregate import Aggregate
 from assay.prepare.steps.generalize import Generalize
 from assay.prepare.steps.rows import Sample
+from assay.prepare.training import TrainingRows
 
 
 def sample(
@@ -83,9 +84,9 @@ def _frame(table: Any) -> pl.DataFrame:
     return with_zones(to_frame(table), table)
 
 
-def _examples(table: Any) -> Examples:
+def _examples(table: Any) -> TrainingRows:
     frame = _frame(table)
-    return Examples.of(frame, describe(frame, table))
+    return TrainingRows.of(frame, describe(frame, table))
 
 
 def _parents(mapping: Mapping[Any, Any]) -> dict[str, str]:

@@ -9,7 +9,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from assay._runtime.errors import AssayError
 from assay.data.names import as_names
-from assay.prepare.examples import Examples
 from assay.prepare.steps.base import Step
 from assay.prepare.steps.derive import Derive
 from assay.prepare.steps.discretize import SUPERVISED, Discretize
@@ -18,6 +17,7 @@ from assay.prepare.steps.reshape import Reshape
 from assay.prepare.steps.scale import Scale
 from assay.prepare.steps.smooth import Smooth
 from assay.prepare.stepwise import Stepwise, by_column
+from assay.prepare.training import TrainingRows
 
 
 class Scaler(Stepwise):
@@ -48,7 +48,7 @@ class Scaler(Stepwise):
     def _names_after(self, frame: pl.DataFrame) -> list[str]:
         return frame.columns
 
-    def _steps(self, examples: Examples) -> list[Step]:
+    def _steps(self, examples: TrainingRows) -> list[Step]:
         ends = _numbers("feature_range", self.feature_range)
         return [
             Scale(
@@ -81,7 +81,7 @@ class Smoother(Stepwise):
         self.by = by
         self.columns = columns
 
-    def _steps(self, examples: Examples) -> list[Step]:
+    def _steps(self, examples: TrainingRows) -> list[Step]:
         names, by = self._names(self.columns), self._names(self.by)
         return [Smooth(names, method=self.method, depth=self.depth, bins=self.bins, by=by)]
 
@@ -119,7 +119,7 @@ class Discretizer(Stepwise):
     def _needs_classes(self) -> bool:
         return Discretize(method=self.method).method in SUPERVISED
 
-    def _steps(self, examples: Examples) -> list[Step]:
+    def _steps(self, examples: TrainingRows) -> list[Step]:
         usual = "labels" if hasattr(self, "feature_names_in_") else "ordinal"
         encode = usual if self.encode == "auto" else self.encode
         names = self._names(self.columns)
@@ -151,7 +151,7 @@ class Encoder(Stepwise):
         self.thresholds = thresholds
         self.columns = columns
 
-    def _steps(self, examples: Examples) -> list[Step]:
+    def _steps(self, examples: TrainingRows) -> list[Step]:
         step = Encode(
             self._names(self.columns),
             method="threshold" if self.thresholds is not None and self.method == "onehot" else self.method,
@@ -187,7 +187,7 @@ class Reshaper(Stepwise):
         self.columns = columns
         self.derive = derive
 
-    def _steps(self, examples: Examples) -> list[Step]:
+    def _steps(self, examples: TrainingRows) -> list[Step]:
         expressions = {str(name): str(sql) for name, sql in by_column("derive", self.derive).items()}
         steps: list[Step] = [Derive(expressions)] if expressions else []
         if self.method or not steps:

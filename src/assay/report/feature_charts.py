@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from assay._runtime.words import percent, short
+from assay.features.methods import WRAPPERS, method_named
 from assay.quality.pairs import spread_rows
 from assay.report.palette import LOWERS, RAISES
 from assay.report.plots import Charts
@@ -107,6 +108,9 @@ def scores_chart(scores: Any) -> Any:
 def selection_chart(selector: Any) -> Any:
     """The best columns of a `Selector`, with those that it keeps marked."""
     table = selector.to_polars()
+    if method_named(selector.method) in WRAPPERS:
+        # A wrapper scores only the columns that it chose.
+        return _bars(table.filter("selected"), "what the model's score loses without it")
     return _bars(
         table.with_columns(state=_states(table["selected"].to_numpy())), f"score ({selector.method})"
     )

@@ -11,8 +11,9 @@ from assay._runtime.parameters import check_choice
 from assay._runtime.words import listed, quoted
 from assay.data import Kind
 from assay.data.names import distinct_names
-from assay.prepare.examples import Examples, numbers, take
+from assay.prepare.columns import numbers, take
 from assay.prepare.steps.base import Step
+from assay.prepare.training import TrainingRows
 
 _PERIODS = {
     "none": "",
@@ -75,7 +76,7 @@ class Aggregate(Step):
         """The keys and the summarised columns."""
         return [*self.fitted.keys, *self.fitted.values] if self.fitted else []
 
-    def fit(self, examples: Examples) -> Self:
+    def fit(self, examples: TrainingRows) -> Self:
         """This step, with its columns settled. A period takes the only date column, if no key is one."""
         keys = list(dict.fromkeys(map(examples.name_of, self.by)))
         dates = [values.name for values in examples.frame if values.dtype in (pl.Date, pl.Datetime)]

@@ -11,7 +11,8 @@ from assay._runtime.arrays import Floats, Ints
 from assay._runtime.errors import AssayError, suggestion
 from assay.data import Kind
 from assay.data.names import distinct_names
-from assay.prepare.examples import Examples, take
+from assay.prepare.columns import take
+from assay.prepare.training import TrainingRows
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Step:
         """The columns that `apply` looks at."""
         return []
 
-    def fit(self, examples: Examples) -> Self:
+    def fit(self, examples: TrainingRows) -> Self:
         """This step, with what it learns from `examples`."""
         return self
 
@@ -81,12 +82,12 @@ class ColumnStep(Step):
         """The columns that `apply` looks at."""
         return list(self.fitted)
 
-    def chosen(self, examples: Examples) -> list[str]:
+    def chosen(self, examples: TrainingRows) -> list[str]:
         """The columns to work on."""
         named = list(dict.fromkeys(map(examples.name_of, self.columns)))
         return named or examples.names(self.kinds, self.skip)
 
-    def fit(self, examples: Examples) -> Self:
+    def fit(self, examples: TrainingRows) -> Self:
         """This step, with what it learns about each column that has a value."""
         columns = (examples.frame.get_column(name) for name in self.chosen(examples))
         return replace(self, fitted={one.name: self.learn(one, examples) for one in columns if one.count()})
@@ -96,7 +97,7 @@ class ColumnStep(Step):
         columns = ((take(frame, name), learned) for name, learned in self.fitted.items())
         return replaced(frame, {one.name: self.change(one, learned, frame) for one, learned in columns})
 
-    def learn(self, values: pl.Series, examples: Examples) -> Any:
+    def learn(self, values: pl.Series, examples: TrainingRows) -> Any:
         """What there is to remember about one column."""
         raise NotImplementedError
 

@@ -10,8 +10,9 @@ from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_amount, check_count
 from assay._runtime.words import quoted
-from assay.prepare.examples import Examples, numbers
+from assay.prepare.columns import numbers
 from assay.prepare.steps.base import ColumnStep
+from assay.prepare.training import TrainingRows
 from assay.splits import edges
 from assay.splits.tally import Tally
 
@@ -48,7 +49,7 @@ class Discretize(ColumnStep):
         for name, cuts in (self.fitted or {}).items():
             check_rising(name, cuts)
 
-    def learn(self, values: pl.Series, examples: Examples) -> tuple[float, ...]:
+    def learn(self, values: pl.Series, examples: TrainingRows) -> tuple[float, ...]:
         """The column's cuts."""
         amounts = numbers(values)
         if self.method in SUPERVISED:
@@ -72,7 +73,7 @@ class Discretize(ColumnStep):
         divide = edges.k_means if self.method == "kmeans" else edges.equal_frequency
         return edges.cuts_before(tally, divide(tally, bins))
 
-    def _by_class(self, values: Floats, examples: Examples) -> Floats:
+    def _by_class(self, values: Floats, examples: TrainingRows) -> Floats:
         classes = examples.classes(self.method)
         if self.method == "mdl":
             from assay.splits.mdl import mdl_cuts

@@ -14,10 +14,11 @@ from assay._runtime.words import counted, listed, quoted
 from assay.data import Kind
 from assay.data.kinds import impose, levels_of
 from assay.data.parsing import Parsing, as_text
-from assay.prepare.examples import LABELS, Examples, numbers
+from assay.prepare.columns import numbers
 from assay.prepare.losses import warn_lost
 from assay.prepare.steps.base import ColumnStep
 from assay.prepare.steps.discretize import spelled
+from assay.prepare.training import LABELS, TrainingRows
 
 _METHODS = {
     "onehot": "dummy dummies indicator",
@@ -62,7 +63,7 @@ class Encode(ColumnStep):
         """Numbers for thresholds, labels for one-hot, and ranks otherwise."""
         return {"threshold": [Kind.NUMERIC], "onehot": LABELS}.get(self.method, [Kind.ORDINAL])
 
-    def chosen(self, examples: Examples) -> list[str]:
+    def chosen(self, examples: TrainingRows) -> list[str]:
         """The columns to encode. Those that are already 0 and 1 need nothing."""
         names = super().chosen(examples)
         if self.columns or self.method == "threshold":
@@ -73,7 +74,7 @@ class Encode(ColumnStep):
         ranked = dict.fromkeys([*names, *map(examples.name_of, self.order)])
         return list(ranked) or examples.names([Kind.NOMINAL], self.skip)[:1]
 
-    def learn(self, values: pl.Series, examples: Examples) -> Code:
+    def learn(self, values: pl.Series, examples: TrainingRows) -> Code:
         """The column's levels or thresholds."""
         if self.method == "threshold":
             return Code(thresholds=tuple(sorted(set(self.thresholds))) or (_halving(values),))
@@ -102,7 +103,7 @@ class Encode(ColumnStep):
             return [ranks.cast(pl.Int64) + 1]
         return [_flag(f"{name}>={level}", ranks >= at) for at, level in enumerate(learned.levels) if at]
 
-    def _ranks(self, values: pl.Series, examples: Examples) -> list[str]:
+    def _ranks(self, values: pl.Series, examples: TrainingRows) -> list[str]:
         column = examples.columns[values.name]
         if given := {examples.name_of(name): order for name, order in self.order.items()}.get(values.name):
             column = impose(as_text(values), Parsing(), Kind.ORDINAL, given)

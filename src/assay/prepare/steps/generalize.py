@@ -11,8 +11,9 @@ from assay._runtime.parameters import check_count
 from assay._runtime.words import counted, listed, quoted
 from assay.data import Kind
 from assay.data.parsing import as_text
-from assay.prepare.examples import LABELS, Examples, take
+from assay.prepare.columns import take
 from assay.prepare.steps.base import Step, replaced
+from assay.prepare.training import LABELS, TrainingRows
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Generalize(Step):
     def __post_init__(self) -> None:
         check_count("levels", self.levels)
 
-    def fit(self, examples: Examples) -> Self:
+    def fit(self, examples: TrainingRows) -> Self:
         """This step, with the mapping that the rows show."""
         values = take(examples.frame, self.column)
         parent = take(examples.frame, self.to or self._ancestor(examples))
@@ -51,7 +52,7 @@ class Generalize(Step):
             )
         return replaced(frame, {text.name: [text.replace(mapping) if mapping else text]})
 
-    def _ancestor(self, examples: Examples) -> str:
+    def _ancestor(self, examples: TrainingRows) -> str:
         chain = ancestors(examples, examples.name_of(self.column))
         if len(chain) < self.levels:
             above = f"only {listed(map(quoted, chain))}" if chain else "no column"
@@ -62,7 +63,7 @@ class Generalize(Step):
         return chain[self.levels - 1]
 
 
-def ancestors(examples: Examples, name: str) -> list[str]:
+def ancestors(examples: TrainingRows, name: str) -> list[str]:
     """The ever broader columns above one, each determined by the one before it (Han and Fu, 1994)."""
     frame = examples.frame
     sizes = {

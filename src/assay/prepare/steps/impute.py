@@ -1,7 +1,6 @@
 """Filling gaps."""
 
 import math
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -9,17 +8,19 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from assay._runtime.errors import AssayError, AssayWarning
+from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_count
 from assay._runtime.words import listed, percent, quoted
 from assay.data import Kind
 from assay.data.column import Value
 from assay.data.parsing import Parsing, as_text, storage_of
 from assay.prepare.cells import parse, put
-from assay.prepare.examples import LABELS, Examples, numbers, take
+from assay.prepare.columns import numbers, take
+from assay.prepare.losses import warn
 from assay.prepare.steps.base import ColumnStep, replaced
 from assay.prepare.steps.estimates import Donors, Equations
 from assay.prepare.steps.scale import mean_of
+from assay.prepare.training import LABELS, TrainingRows
 
 _STRATEGIES = {
     "mean": "average",
@@ -78,25 +79,28 @@ class Impute(ColumnStep):
             *(fills.model.schema.names if fills.model else []),
         ]
 
-    def fit(self, examples: Examples) -> Self:
+    def fit(self, examples: TrainingRows) -> Self:
         """This step with a value for every column, since later rows may have gaps anywhere."""
         columns = [examples.frame.get_column(name) for name in self.chosen(examples)]
         found = {one.name: self.learn(one, examples) for one in columns}
         values = {name: value for name, value in found.items() if value is not None}
         if empty := [one.name for one in columns if not one.count() and one.name not in values]:
-            text = f"There is no value in {listed(map(quoted, empty))} to fill the gaps from."
-            warnings.warn(text, AssayWarning, stacklevel=2)
+            warn(f"There is no value in {listed(map(quoted, empty))} to fill the gaps from.")
         groups = usual_by_group(examples, list(values), take(examples.frame, self.by)) if self.by else {}
         marked = tuple(
             one.name for one in columns if self.add_indicator and one.has_nulls() and one.name in values
         )
         return replace(self, fitted=Fills(values, groups, marked, self._model(examples, list(values))))
 
-    def learn(self, values: pl.Series, examples: Examples) -> Value | None:
+    def learn(self, values: pl.Series, examples: TrainingRows) -> Value | None:
         """The value for a column's gaps, if it has one."""
         if self.strategy == "constant":
             return self._constant(values)
-        return usual(values.drop_nulls(), examples.columns[values.name].kind, self.strategy)
+        return usual(
+            values.drop_nulls() if values.has_nulls() else values,
+            examples.columns[values.name].kind,
+            self.strategy,
+        )
 
     def apply(self, frame: pl.DataFrame, keys: pl.Series | None = None) -> pl.DataFrame:
         """The filled table. `keys` are each row's group, where that is not one of its columns."""
@@ -106,10 +110,11 @@ class Impute(ColumnStep):
         changed = {}
         for name, value in fills.values.items():
             values = filled = take(frame, name)
-            if keys is not None and fills.groups.get(name) and values.has_nulls():
-                estimates[name] = _looked_up(keys, fills.groups[name])
-            for others in (*([estimates[name]] if name in estimates else []), pl.Series([value])):
-                filled = _filled(filled, others)
+            if values.has_nulls():
+                if keys is not None and fills.groups.get(name):
+                    estimates[name] = _looked_up(keys, fills.groups[name])
+                for others in (*([estimates[name]] if name in estimates else []), pl.Series([value])):
+                    filled = _filled(filled, others)
             changed[values.name] = [filled]
             if name in fills.marked:
                 changed[values.name].append(values.is_null().cast(pl.Int8).alias(f"{name}_was_missing"))
@@ -126,7 +131,7 @@ class Impute(ColumnStep):
             )
         return value
 
-    def _model(self, examples: Examples, names: list[str]) -> Donors | Equations | None:
+    def _model(self, examples: TrainingRows, names: list[str]) -> Donors | Equations | None:
         if self.strategy not in ("knn", "iterative") or not names:
             return None
         # `names` leaves out the target, which must never shape its own predictors.
@@ -148,7 +153,7 @@ def usual(known: pl.Series, kind: Kind, strategy: str) -> Value | None:
     return float(np.median(numbers(known)) if strategy == "median" else mean_of(numbers(known)))
 
 
-def usual_by_group(examples: Examples, names: list[str], keys: pl.Series) -> dict[str, dict[str, Value]]:
+def usual_by_group(examples: TrainingRows, names: list[str], keys: pl.Series) -> dict[str, dict[str, Value]]:
     """For each column, the mean or the mode among the rows of each key."""
     groups = {}
     for name in (name for name in names if name != keys.name):

@@ -12,9 +12,10 @@ from assay._runtime.errors import AssayError
 from assay._runtime.words import quoted
 from assay.data import Kind
 from assay.data.parsing import finite
-from assay.prepare.examples import Examples, numbers
+from assay.prepare.columns import numbers
 from assay.prepare.losses import warn_lost
 from assay.prepare.steps.base import ColumnStep, floats
+from assay.prepare.training import TrainingRows
 
 _METHODS = {
     "log": "ln logarithm",
@@ -52,7 +53,7 @@ class Reshape(ColumnStep):
         """Dates for their parts, and numbers otherwise."""
         return [Kind.DATETIME if self.method == "date_parts" else Kind.NUMERIC]
 
-    def learn(self, values: pl.Series, examples: Examples) -> Shape:
+    def learn(self, values: pl.Series, examples: TrainingRows) -> Shape:
         """The column's function."""
         if self.method == "date_parts":
             return Shape(

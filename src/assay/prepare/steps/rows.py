@@ -13,7 +13,7 @@ from assay.data import Column, Kind, Schema
 from assay.data.parsing import finite
 from assay.data.table import Table
 from assay.io.selection import rows_where
-from assay.prepare.examples import take
+from assay.prepare.columns import take
 from assay.prepare.expressions import checked, columns_in
 from assay.prepare.steps.base import Selection
 

@@ -14,8 +14,9 @@ from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
 from assay._runtime.words import quoted
 from assay.data.blocks import from_columns, in_blocks
-from assay.prepare.examples import Examples, as_floats, take
+from assay.prepare.columns import as_floats, take
 from assay.prepare.steps.base import ColumnStep
+from assay.prepare.training import TrainingRows
 
 _METHODS = {
     "zscore": "z standard standardize standardise std",
@@ -59,7 +60,7 @@ class Scale(ColumnStep):
         if self.method != "minmax" and tuple(ends) != (0, 1):
             raise AssayError(f'a range applies to the method "minmax", not to "{self.method}".')
 
-    def fit(self, examples: Examples) -> Self:
+    def fit(self, examples: TrainingRows) -> Self:
         """This step, with the centre and spread of each column that has a value."""
         columns = [as_floats(examples.frame.get_column(name)) for name in self.chosen(examples)]
         found = dict(self._measured([one for one in columns if not one.has_nulls()]))

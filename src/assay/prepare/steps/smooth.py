@@ -11,9 +11,10 @@ from assay._runtime.parameters import check_count
 from assay._runtime.words import quoted
 from assay.data import Kind
 from assay.prepare.cells import put
-from assay.prepare.examples import Examples, numbers, take
+from assay.prepare.columns import numbers, take
 from assay.prepare.steps.base import ColumnStep, floats
 from assay.prepare.steps.discretize import USUAL_BINS, check_rising, tidied
+from assay.prepare.training import TrainingRows
 from assay.splits import edges
 from assay.splits.tally import Tally
 
@@ -65,11 +66,11 @@ class Smooth(ColumnStep):
         """The smoothed columns, and those that their lines use."""
         return [used for name, learned in (self.fitted or {}).items() for used in (name, *learned.slopes)]
 
-    def chosen(self, examples: Examples) -> list[str]:
+    def chosen(self, examples: TrainingRows) -> list[str]:
         """The columns to smooth, which are never those that they are smoothed by."""
         return [name for name in super().chosen(examples) if name not in map(examples.name_of, self.by)]
 
-    def learn(self, values: pl.Series, examples: Examples) -> Smoothing:
+    def learn(self, values: pl.Series, examples: TrainingRows) -> Smoothing:
         """The column's bins, or its line."""
         if self.method == "regression":
             by = list(map(examples.name_of, self.by)) or examples.names(

@@ -1,8 +1,8 @@
-"""The rows that a step learns from, with the kind of each column."""
+"""The columns of a table in memory: their kinds, their parsed cells, and their numbers."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,92 +10,28 @@ import polars as pl
 
 from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
-from assay._runtime.lazy import lazy
 from assay._runtime.words import quoted
-from assay.data import Column, Kind, Schema
+from assay.data import Column, Kind
+from assay.data.blocks import array_columns
 from assay.data.frames import declared_order, to_frame
 from assay.data.hints import Hints
 from assay.data.inference import infer
-from assay.data.kinds import ASKED, levels_of
+from assay.data.kinds import ASKED
 from assay.data.names import resolve, suggests_identifier, suggests_numbering
 from assay.data.parsing import Parsing, storage_of
 from assay.data.zones import local
 from assay.prepare.cells import parse_loudly
 
-LABELS = (Kind.NOMINAL, Kind.ORDINAL, Kind.BINARY)
-_MOST_CLASSES = 1000
 _FLOAT = Parsing("float")
-
-
-@dataclass(frozen=True, eq=False)
-class Examples:
-    """`target` has a value for each row. A column of its name is not prepared unasked, nor learned from."""
-
-    frame: pl.DataFrame
-    columns: Mapping[str, Column]
-    target: pl.Series | None = None
-
-    @classmethod
-    def of(
-        cls, frame: pl.DataFrame, columns: Iterable[Column], target: pl.Series | None = None
-    ) -> "Examples":
-        """The examples in a table whose cells may still be text."""
-        described = {column.name: column for column in columns}
-        return cls(parsed(frame, described.values(), warn=False), described, target)
-
-    def name_of(self, name: str) -> str:
-        """The column that a user means by `name`."""
-        return name if name in self.columns else resolve(name, self.frame.columns, "the table")
-
-    def names(self, kinds: Sequence[Kind], skip: Iterable[str] = ()) -> list[str]:
-        """The columns of some kinds, other than the target and those to skip."""
-        left_out = {*map(self.name_of, skip), *([] if self.target is None else [self.target.name])}
-        return [name for name, one in self.columns.items() if one.kind in kinds and name not in left_out]
-
-    def classes(self, method: str) -> Floats:
-        """Each row's class as a code; NaN where it has none."""
-        if self.target is None:
-            raise AssayError(f"{method} needs the classes. Pass y to fit, or give --target.")
-        return self._codes
-
-    @lazy
-    def _codes(self) -> Floats:
-        assert self.target is not None
-        target = self.target.cast(pl.UInt8) if self.target.dtype == pl.Boolean else self.target
-        distinct = target.drop_nulls().unique().sort()
-        if len(distinct) > _MOST_CLASSES or (
-            distinct.dtype.is_float() and (distinct != distinct.floor()).any()
-        ):
-            raise AssayError(
-                f"the target holds amounts or has over {_MOST_CLASSES:,} values, and classes are needed. "
-                "Cut it into bins first."
-            )
-        codes = list(range(len(distinct)))
-        return numbers(
-            target
-            if distinct.to_list() == codes
-            else target.replace_strict(distinct, codes, return_dtype=pl.Int64)
-        )
-
-    def schema(self, names: Iterable[str]) -> Schema:
-        """The schema that encodes some columns as they are now."""
-        return Schema(tuple(self._current(name) for name in names))
-
-    def _current(self, name: str) -> Column:
-        column, values = self.columns[name], self.frame.get_column(name)
-        kind = column.kind if column.kind in LABELS or column.continuous else Kind.NOMINAL
-        # Many sources make an enum of any labels, so its order says nothing about how alike they are.
-        kind = Kind.NOMINAL if kind == Kind.ORDINAL and column.reason == ASKED else kind
-        levels = column.levels if kind == Kind.ORDINAL else tuple(levels_of(values)) if kind in LABELS else ()
-        return Column(name, kind, "", levels, Parsing(storage_of(values.dtype)))
 
 
 def describe(frame: pl.DataFrame, given: Any = None) -> tuple[Column, ...]:
     """The columns of a frame, which was made from the table `given`. An array of numbers is all numeric."""
     is_array = isinstance(given, np.ndarray | list) and frame.columns[0] == "x0"
+    if is_array and set(frame.dtypes) == {pl.Float64()}:
+        return array_columns(frame.width)
     if is_array and all(dtype.is_numeric() for dtype in set(frame.dtypes)):
-        parsings = {dtype: Parsing(storage_of(dtype)) for dtype in set(frame.dtypes)}
-        return tuple(Column(one.name, Kind.NUMERIC, parsing=parsings[one.dtype]) for one in frame)
+        return tuple(Column(one.name, Kind.NUMERIC, parsing=Parsing(storage_of(one.dtype))) for one in frame)
     # A column with a fraction in it holds amounts, whatever else there is to know.
     found = {
         one.name: Column(one.name, Kind.NUMERIC, parsing=_FLOAT)
