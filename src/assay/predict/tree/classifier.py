@@ -1,5 +1,6 @@
 """The tree for classes."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -80,6 +81,9 @@ class DecisionTree(Classifier, TreeModel):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Grow and prune the tree."""
         plan = self._plan(check_choice("criterion", self.criterion, CRITERIA))
+        if self.pruning == "auto" and plan.grouped:
+            # So few rows can outvote the others in no leaf, and pruning would undo every split below.
+            plan = replace(plan, few_errors=plan.least_leaf / 2)
         matrix, classes, weights = self._learn_classes(X, y, sample_weight)
         labels, width = class_labels(classes, as_rows(weights)), COUNTS + check_classes(len(self.classes_))
         grown = self._grow_and_prune(matrix, labels, width, plan, self._judge(labels))

@@ -15,8 +15,9 @@ from assay._runtime.blocks import run_blocks, spans
 from assay.data import Column, Kind, Matrix
 from assay.measures.impurity import ENTROPY, GINI, MISCLASSIFICATION, log_table
 from assay.predict.tree import search
+from assay.predict.tree.division import Division, divide, regroup
 from assay.predict.tree.nodes import Tree
-from assay.predict.tree.search import Batch, Division, Sample
+from assay.predict.tree.search import Batch, Sample
 from assay.predict.tree.sums import impurities, leaf_sums
 from assay.splits.scoring import COUNTS, SIZE, SQUARES, TOLERANCE, Labels, Scoring, Workspace
 from assay.splits.sorting import sort_column
@@ -29,7 +30,10 @@ _STEPS_PER_CELL = 100
 
 @dataclass(frozen=True)
 class Plan:
-    """How to split, and when to stop. Sizes are weights, and `least_gain` is for each row of the table."""
+    """How to split, and when to stop. Sizes are weights, and `least_gain` is for each row of the table.
+
+    A node with at most `few_errors` rows outside its commonest class stays a leaf.
+    """
 
     criterion: str
     grouped: bool
@@ -39,19 +43,25 @@ class Plan:
     least_leaf: float
     least_gain: float
     n_jobs: int | None
+    few_errors: float = 0.0
 
 
 class Choice(NamedTuple):
-    """Nodes that are worth splitting, with each one's column, branches and gain."""
+    """Nodes that are worth splitting, with each one's column, `search.SCORES`, and gain less its price."""
 
     batch: Batch
     columns: Ints
-    ways: Ints
+    scores: Floats
     gains: Floats
+
+    @property
+    def ways(self) -> Ints:
+        """The number of branches of each split."""
+        return self.scores[:, search.WAYS].astype(np.int64)
 
     def take(self, which: Ints) -> "Choice":
         """The nodes at the given positions."""
-        return Choice(self.batch.take(which), self.columns[which], self.ways[which], self.gains[which])
+        return Choice(self.batch.take(which), self.columns[which], self.scores[which], self.gains[which])
 
 
 class Grown(NamedTuple):
@@ -128,14 +138,14 @@ class _Grower:
         self.priced = cuts_pay | (styles == search.GROUPS) | self.sample.crowded
         self.most_levels = min(rows, 1 + max(len(column.levels) for column in matrix.columns))
         self.tree, self.nodes = Tree.blank(2 * rows), 1
-        levels, branches = np.empty((2, rows), np.int64)
-        self.division = Division(np.zeros(rows, np.int32), levels, branches, np.zeros(2 * rows))
+        self.division = Division.of(matrix.values)
         self.listings, self.listed = [np.zeros((2, 0), np.int64)], 0
 
     def choose(self, batch: Batch, depth: int) -> Choice:
         """The best split of each node that the plan lets grow; of equal ones, that of the first column."""
         batch = batch.take(np.flatnonzero(self._may_split(batch.sums) & (depth < self.plan.max_depth)))
-        ways, gains, bits, information = self._scores(batch)
+        scores = self._scores(batch)
+        ways, gains, bits, information = scores[: search.POSITION]
         tolerance = TOLERANCE * batch.sums[:, SQUARES, None]
         net = gains - bits * self.priced * bit_values(batch.sums, CRITERIA[self.plan.criterion])[:, None]
         merits = np.where((ways > 0) & self._gains_enough(gains, tolerance), net, -np.inf)
@@ -143,24 +153,23 @@ class _Grower:
             merits, tolerance = by_gain_ratio(merits, information, tolerance), np.array(TOLERANCE)
         best = merits.max(axis=1, keepdims=True)
         columns, nodes = np.argmax(merits >= best - tolerance, axis=1), np.arange(len(best))
-        choice = Choice(batch, columns, ways[nodes, columns].astype(np.int64), net[nodes, columns])
+        choice = Choice(batch, columns, scores.transpose(1, 2, 0)[nodes, columns], net[nodes, columns])
         return choice.take(np.flatnonzero(best > -np.inf))
 
     def split(self, choice: Choice) -> Batch:
         """Give the chosen nodes their tests, and return their children."""
-        tree, batch, count = self.tree, choice.batch, int(choice.ways.sum())
-        tree.column[batch.nodes], tree.ways[batch.nodes] = choice.columns, choice.ways
-        tree.first_child[batch.nodes] = self.nodes + np.cumsum(choice.ways) - choice.ways
+        tree, division, batch, ways = self.tree, self.division, choice.batch, choice.ways
+        tree.column[batch.nodes], tree.ways[batch.nodes], count = choice.columns, ways, int(ways.sum())
+        tree.first_child[batch.nodes] = self.nodes + np.cumsum(ways) - ways
         starts, stops = np.zeros((2, count), np.int64)
         children = Batch(self.nodes + np.arange(count), starts, stops, np.zeros((count, self.width)))
-        division = self.division
-        written = search.divide(self.sample, batch, tree, self._room(), children, division, self.listed)
-        self.listings.append(np.array([division.levels[:written], division.level_branches[:written]]))
+        written = divide(self.sample, batch, choice.scores, tree, children, division, self.listed)
+        self.listings.append(division.listing[:, :written].copy())
         self.nodes, self.listed = self.nodes + count, self.listed + written
 
         def move(span: tuple[int, int]) -> None:
             entries, room = self.sample.entries[slice(*span)], np.empty((2, len(division.node_of)), np.int64)
-            search.regroup(entries, batch, choice.ways, children, division.node_of, room)
+            regroup(entries, batch, ways, children, division.node_of, room)
 
         run_blocks(move, self._blocks(batch), n_jobs=self.plan.n_jobs)
         return children
@@ -174,6 +183,8 @@ class _Grower:
 
     def _may_split(self, sums: Floats) -> Mask:
         mixed = impurities(sums, GINI) * sums[:, SIZE] > TOLERANCE * sums[:, SQUARES]
+        if self.plan.few_errors:
+            mixed &= sums[:, SIZE] - sums[:, COUNTS:].max(axis=1) > self.plan.few_errors
         return mixed & (sums[:, SIZE] >= max(self.plan.least_split, 2 * self.plan.least_leaf))
 
     def _gains_enough(self, gains: Floats, tolerance: Floats) -> Mask:
@@ -182,19 +193,21 @@ class _Grower:
         return np.asarray(gains >= self.plan.least_gain * self.root.sums[0, SIZE] + margin)
 
     def _scores(self, batch: Batch) -> Floats:
-        scores = np.zeros((4, len(batch.nodes), len(self.sample.styles)))
-        run_blocks(
-            lambda span: search.score_columns(self.sample, batch, *span, self._room(), scores),
-            self._blocks(batch),
-            n_jobs=self.plan.n_jobs,
-        )
+        sample, scores = self.sample, np.zeros((len(search.SCORES), len(batch.nodes), len(self.priced)))
+
+        def score(span: tuple[int, int]) -> None:
+            columns, work = np.arange(*span), Workspace.of(self.width, self.most_levels)
+            ordered = sample.styles[columns] <= search.RANKS
+            if len(cut := columns[ordered]):
+                search.score_cuts(sample, batch, cut, work, scores)
+            if len(labelled := columns[~ordered]):
+                search.score_levels(sample, batch, labelled, work, scores, self.division.branches)
+
+        run_blocks(score, self._blocks(batch), n_jobs=self.plan.n_jobs)
         return scores
 
     def _blocks(self, batch: Batch) -> list[tuple[int, int]]:
         return spans(len(self.sample.styles), _STEPS_PER_CELL * int((batch.stops - batch.starts).sum()))
-
-    def _room(self) -> Workspace:
-        return Workspace.of(self.width, self.most_levels)
 
 
 def _sample(matrix: Matrix, labels: Labels, width: int, plan: Plan) -> Sample:
@@ -212,7 +225,7 @@ def _sample(matrix: Matrix, labels: Labels, width: int, plan: Plan) -> Sample:
     scoring = Scoring(CRITERIA[plan.criterion], logs, float(plan.least_leaf))
     cut_share = 0.1 / (width - COUNTS) if plan.criterion == "gain_ratio" else 0.0
     return Sample(
-        values, entries, styles, crowded, labels, scoring, cut_share, bool(whole and total == matrix.rows)
+        entries, styles, crowded, labels, scoring, cut_share, bool(whole and total == matrix.rows)
     )
 
 
