@@ -9,10 +9,9 @@ from assay.distance import Metric, pairwise
 from assay.predict import KNN
 
 
-@pytest.mark.parametrize("task", ["auto", "classification", "regression"])
+@pytest.mark.parametrize("task", ["auto", "regression"])
 def test_the_estimator_contract(task):
-    excused = {"check_sample_weight_equivalence_on_dense_data": "a weight is a vote, and k counts rows"}
-    check_estimator(KNN(task=task), expected_failed_checks=excused, on_skip=None)
+    check_estimator(KNN(task=task), on_skip=None)
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])

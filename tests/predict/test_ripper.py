@@ -41,8 +41,7 @@ def gain_of(passing, signed):
 
 
 def test_the_estimator_contract():
-    excused = {"check_sample_weight_equivalence_on_dense_data": "rows are split at random"}
-    check_estimator(Ripper(n_init=1), expected_failed_checks=excused, on_skip=None)
+    check_estimator(Ripper(n_init=1), on_skip=None)
 
 
 @given(st.integers(0, 1000))
@@ -119,14 +118,20 @@ def test_the_printed_rules_are_the_model_in_sql_and_once_stored(planted, tmp_pat
 def test_noise_gets_no_rule_however_heavy_its_weights():
     table, target = mixed(2000, digits=3), np.random.default_rng(1).random(2000) < 0.3
     model = Ripper(n_init=3).fit(table, target, np.full(2000, 1000))
-    assert len(model.rules_) == 1 and model.rules_.decisions[0].rows == pytest.approx(2e6)
+    assert len(model.rules_) == 1 and model.rules_.decisions[0].rows == pytest.approx(2000)
     assert model.predict_proba(table[:1])[0, 1] == pytest.approx(target.mean(), abs=0.001)
 
 
-def test_a_table_of_counts_is_learned():
-    cases = pl.DataFrame({"a": list("xxyy"), "b": list("uvuv")})
-    model = Ripper().fit(cases, ["yes", "no", "no", "no"], [300, 200, 400, 100])
-    assert model.predict(cases).tolist() == ["yes", "no", "no", "no"]
+def test_groups_of_many_levels_are_found_only_where_they_tell_something():
+    random = np.random.default_rng(0)
+    codes, size = random.integers(1500, size=12_000), random.normal(size=12_000)
+    table = pl.DataFrame({"zip": [f"z{code}" if code else None for code in codes], "size": size})
+    target = (codes % 3 == 1) & (size > -1.5)
+    model = Ripper().fit(table[:9000], target[:9000])
+    assert model.score(table[9000:], target[9000:]) > 0.97
+    fired = model.rules_.fired(learn(table[:9000]))
+    assert np.bincount(fired).tolist() == [one.rows for one in model.rules_]
+    assert len(Ripper().fit(table, random.permutation(target)).rules_) == 1
 
 
 def test_e24_adjacent_values_are_told_apart():

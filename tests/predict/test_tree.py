@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import assay
 from assay import AssayError
 from assay.distance.encoding import encode
-from assay.predict import DecisionTree, RegressionTree
+from assay.predict import DecisionTree, RegressionTree, model
 from assay.report.tree_chart import tree_chart
 from tests.predict.messy import by_sql, messy
 
@@ -301,3 +301,19 @@ def test_counts_are_repeated_rows_and_survey_weights_are_not():
 def test_too_many_classes_are_refused():
     with pytest.raises(AssayError, match="1,001 classes"):
         DecisionTree().fit(np.zeros((1001, 1)), np.arange(1001))
+
+
+@pytest.mark.parametrize("name", ["tree", "rules", "ripper"])
+def test_a_column_of_0_and_1_reads_as_such(name, tmp_path):
+    table = pl.DataFrame({"member": [0, 0, 1] * 20})
+    assay.save(model(name).fit(table, table["member"] == 1), tmp_path / "model.assay")
+    fitted = assay.load(tmp_path / "model.assay")
+    assert fitted.reasons(table[2:3]).item() == "member is 1" and "at most" not in str(fitted)
+    assert fitted.predict(pl.DataFrame({"member": [0.0, 1.0, None]})).tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize(("copies", "chosen"), [(10, "B"), (100, "A")])
+def test_the_mean_gain_guard_yields_to_a_sure_gain_only_in_a_large_node(copies, chosen):
+    table = pl.DataFrame({"A": list("x" * 2 + "y" * 18), "B": list("u" * 7 + "v" * 3 + "u" * 2 + "v" * 8)})
+    tree = DecisionTree(max_depth=1).fit(table, [1] * 10 + [0] * 10, np.full(20, copies))
+    assert tree.outline()[1].test.column.name == chosen

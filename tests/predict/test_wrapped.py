@@ -209,3 +209,10 @@ def test_trees_learn_from_many_levels_and_not_from_an_identifier(name):
     fitted = model(name, **QUICK[name]).fit(table[:4000], codes[:4000] % 3)
     assert fitted.score(table[4000:], codes[4000:] % 3) > 0.95
     assert "zip" in fitted.to_polars()["column"]
+
+
+@pytest.mark.parametrize(("scale", "centre"), [(1e-12, 0), (1, 1e12)])
+def test_a_forest_learns_a_target_in_any_units(scale, centre):
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    y = X[:, 0] * scale + centre
+    assert model("forest", **QUICK["forest"]).fit(X, y).score(X, y) > 0.95

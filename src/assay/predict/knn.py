@@ -9,7 +9,9 @@ import polars as pl
 from scipy.sparse import csr_array
 from sklearn.utils.validation import check_is_fitted
 
+from assay._estimator.dense import mean_and_deviation
 from assay._estimator.tasks import EitherTask, classifies
+from assay._estimator.weights import are_counts
 from assay._runtime.arrays import Floats, Ints
 from assay._runtime.lazy import lazy
 from assay._runtime.parameters import check_choice, check_count
@@ -18,6 +20,7 @@ from assay.conditions.condition import spell
 from assay.data import Matrix
 from assay.distance.formula import LOOKUP
 from assay.distance.metrics import Metric
+from assay.distance.scaling import inverse
 from assay.distance.search import Index, locations
 from assay.distance.space import Space
 
@@ -32,9 +35,9 @@ _BLOCK_CELLS = 2**21
 class KNN(EitherTask):
     """The vote of the `n_neighbors` nearest rows, or the mean of their numbers (Cover and Hart, 1967).
 
-    `weights` is "uniform", "distance" (1 / d) or "squared" (1 / d²), and multiplies the sample weights.
-    Rows tied at the last place share it equally, so the order of rows never matters. Equal rows are kept
-    once: `copies_` counts them, and `totals_` sums their votes.
+    `weights` is "uniform", "distance" (1 / d) or "squared" (1 / d²). Sample weights that are counts repeat
+    a row, and any others multiply its vote. Rows tied at the last place share it equally, so the order of
+    rows never matters. Equal rows are kept once: `copies_` counts them, and `totals_` sums their votes.
     """
 
     space_: Space
@@ -59,7 +62,12 @@ class KNN(EitherTask):
         check_count("n_neighbors", self.n_neighbors)
         check_choice("weights", self.weights, _POWERS)
         points, target, weights = self._learn_target(X, y, sample_weight)
-        self.space_, places, self.copies_ = locations(replace(self.space_, points=points.values))
+        space = replace(self.space_, points=points.values)
+        if sample_weight is not None and space.metric.name == "auto":
+            space = _standardised(space, weights)
+        self.space_, places, self.copies_ = locations(space)
+        if are_counts(weights):
+            self.copies_ = np.bincount(places, weights).astype(np.int64)
         if classifies(self):
             shape = (len(self.copies_), len(self.classes_))
             cells = np.ravel_multi_index((places, target.astype(np.int64)), shape)
@@ -158,6 +166,12 @@ class KNN(EitherTask):
         for block in (slice(start, start + size) for start in range(0, len(asked), size)):
             distances = queries.take(asked[block]).distances(self.space_, self.n_jobs)
             yield asked[block], distances, np.broadcast_to(np.arange(stored), distances.shape), radii[block]
+
+
+def _standardised(space: Space, weights: Floats) -> Space:
+    """The space whose columns are scaled by their weighted deviations."""
+    deviations = np.array([mean_and_deviation(values, weights)[1] for values in space.points])
+    return replace(space, how=space.how._replace(scales=inverse(deviations)))
 
 
 def seats(distances: Floats, copies: Ints, radii: Floats, count: int) -> Floats:

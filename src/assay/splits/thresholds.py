@@ -43,6 +43,8 @@ def short_threshold(column: Column, low: float, high: float) -> float:
 
 def central_threshold(column: Column, low: float, high: float) -> float:
     """A `short_threshold` in the middle half of the gap, so that new values go with their nearer side."""
+    if column.parsing.storage == "integer" and high - low == 1:
+        return low
     margin = high / 4 - low / 4
     if column.kind != Kind.DATETIME and low < low + margin < high - margin:
         return short_threshold(column, low + margin, high - margin)

@@ -8,6 +8,7 @@ from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted
 
 from assay._estimator.supervised import Classifier
+from assay._estimator.weights import as_rows
 from assay._runtime.arrays import Floats
 from assay._runtime.blocks import run_blocks, spans
 from assay._runtime.parameters import check_amount, check_choice
@@ -42,8 +43,7 @@ class NaiveBayes(Classifier):
         check_choice("way with numbers", self.numbers, ("auto", "gaussian", "discretized"))
         smoothing = self._smoothing
         matrix, target, weights = self._learn_classes(X, y, sample_weight)
-        # Smoothing is in rows, so weights that are mere shares are brought up to that scale.
-        rows = Labelled(target.astype(np.int64), weights / min(1.0, weights.mean()), len(self.classes_))
+        rows = Labelled(target.astype(np.int64), as_rows(weights), len(self.classes_))
         self.class_count_ = np.asarray(np.bincount(rows.labels, rows.weights, rows.classes), np.float64)
         self.likelihoods_ = run_blocks(
             lambda at: likelihood(matrix.columns[at], matrix.values[at], rows, self.numbers, smoothing),

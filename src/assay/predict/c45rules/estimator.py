@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from assay._estimator.supervised import Classifier
+from assay._estimator.weights import as_rows
 from assay._runtime.arrays import Floats
 from assay._runtime.blocks import run_blocks, spans
 from assay.conditions.rule import Rule
@@ -19,7 +20,6 @@ from assay.predict.readable import Readable
 from assay.predict.tree import DecisionTree
 from assay.predict.tree.classifier import check_classes, check_confidence
 from assay.predict.tree.finishing import laplace, smoothed
-from assay.predict.tree.sums import as_rows
 
 # Each rule holds a bit for each row. Past this many in all, only the largest leaves become rules.
 _MOST_BITS = 500_000_000

@@ -5,12 +5,14 @@ from typing import Any, Self
 import numpy as np
 
 from assay._estimator.supervised import Classifier, Training
+from assay._estimator.weights import as_rows
 from assay._runtime.arrays import Floats
 from assay._runtime.parameters import check_amount, check_count
 from assay.conditions.ruleset import Decision, RuleSet
 from assay.data import Matrix
 from assay.predict.readable import Readable
 from assay.predict.ripper.grid import Grid
+from assay.predict.ripper.groupings import Grouping, level_groupings, ungrouped, with_groups
 from assay.predict.ripper.learning import Learner
 from assay.predict.ripper.lists import RuleList, most_typical
 from assay.predict.ripper.wording import rule_of
@@ -42,12 +44,16 @@ class Ripper(Readable, Classifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn the rules, in time that grows as rows times columns times rules."""
-        (matrix, target, weights), scale = _as_evidence(self._learn_classes(X, y, sample_weight))
-        learner, labels, grid = self._learner(), target.astype(np.int64), Grid.of(matrix, weights)
+        training = self._learn_classes(X, y, sample_weight)
+        training = training._replace(weights=as_rows(training.weights))
+        groupings = level_groupings(training)
+        matrix, target, weights = _spread_out(training)
+        learner, labels = self._learner(), target.astype(np.int64)
+        grid = Grid.of(with_groups(matrix, groupings), weights)
         runs = (learner.rules(grid, labels, weights) for _ in range(self._runs(matrix)))
         lists = [RuleList.of(grid, learned, labels, weights, len(self.classes_)) for learned in runs]
         chosen = most_typical(lists, grid, labels, weights, learner.random)
-        self.rules_, self.probabilities_ = self._worded(chosen, scale), chosen.probabilities
+        self.rules_, self.probabilities_ = self._worded(chosen, groupings), chosen.probabilities
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -74,26 +80,25 @@ class Ripper(Readable, Classifier):
         # Two lists make no majority.
         return affordable if affordable > 2 else 1
 
-    def _worded(self, chosen: RuleList, scale: float) -> RuleSet:
+    def _worded(self, chosen: RuleList, groupings: list[Grouping]) -> RuleSet:
         classes, labels = self.classes_.tolist(), chosen.probabilities.argmax(axis=1)
         decisions = (
-            Decision(rule_of(self.columns_, tests), classes[label], float(counts.sum()), float(counts[label]))
-            for tests, label, counts in zip(chosen.rules, labels, chosen.counts / scale, strict=True)
+            Decision(
+                rule_of(self.columns_, ungrouped(tests, groupings, len(self.columns_))),
+                classes[label],
+                float(counts.sum()),
+                float(counts[label]),
+            )
+            for tests, label, counts in zip(chosen.rules, labels, chosen.counts, strict=True)
         )
         return RuleSet(self.target_name_, tuple(decisions))
 
 
-def _as_evidence(training: Training) -> tuple[Training, float]:
-    """The rows with weights that sum to their number, and the factor that made them so.
-
-    Heavy weights must not pass for more evidence than there is. But a small table may list each case once,
-    with its count: its rows are repeated, so that a case can both grow a rule and prune it.
-    """
+def _spread_out(training: Training) -> Training:
+    """The rows, with each heavy case of a small table repeated, so that it can grow a rule and prune it."""
     matrix, target, weights = training
-    worth = np.clip(weights.sum(), matrix.rows, max(matrix.rows, _FEW_ROWS))
-    scale = float(worth / weights.sum())
-    if worth == matrix.rows:
-        return Training(matrix, target, weights * scale), scale
-    copies = np.ceil(weights * scale).astype(np.int64)
+    copies = np.maximum(weights * min(1, _FEW_ROWS / weights.sum()), 1).astype(np.int64)
+    if copies.max() == 1:
+        return training
     rows = np.repeat(np.arange(matrix.rows), copies)
-    return Training(matrix.take(rows), target[rows], (weights * scale / copies)[rows]), scale
+    return Training(matrix.take(rows), target[rows], (weights / copies)[rows])

@@ -36,7 +36,7 @@ def tidied(grid: Grid, tests: Tests, rows: Int32s) -> Tests:
 
 
 def rule_of(columns: tuple[Column, ...], tests: Tests) -> Rule:
-    """The rule of some tests. The levels that it excludes from one column make one condition."""
+    """The rule of some tests. The levels that it allows or excludes in one column make one condition."""
     groups: dict[tuple[int, int], list[Test]] = {}
     for test in tests:
         groups.setdefault((test.column, test.operator), []).append(test)
@@ -46,7 +46,9 @@ def rule_of(columns: tuple[Column, ...], tests: Tests) -> Rule:
 
 
 def _condition(column: Column, operator: int, tests: list[Test]) -> Condition:
-    values = () if operator >= scan.MISSING else tuple(column.to_value(test.value) for test in sorted(tests))
+    values = (
+        () if operator >= scan.MISSING else tuple(column.to_value(test.value) for test in sorted(set(tests)))
+    )
     return Condition(column, _OPERATORS[operator], values)
 
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from assay._estimator.supervised import Classifier
+from assay._estimator.weights import as_rows
 from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_amount, check_choice
@@ -17,7 +18,7 @@ from assay.predict.tree.base import TreeModel
 from assay.predict.tree.costs import Judge
 from assay.predict.tree.finishing import class_estimates
 from assay.predict.tree.growth import CRITERIA
-from assay.predict.tree.sums import as_rows, class_labels, impurities
+from assay.predict.tree.sums import class_labels, impurities
 from assay.splits.scoring import COUNTS, Labels
 
 MOST_CLASSES = 1_000

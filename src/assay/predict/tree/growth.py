@@ -4,7 +4,6 @@ Each depth takes time linear in the table's cells, after one sort of each column
 """
 
 import heapq
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from assay.data import Column, Kind, Matrix
 from assay.measures.impurity import ENTROPY, GINI, MISCLASSIFICATION, log_table
 from assay.predict.tree import search
 from assay.predict.tree.division import Division, divide, regroup
+from assay.predict.tree.merits import bit_values, by_gain_ratio
 from assay.predict.tree.nodes import Tree
 from assay.predict.tree.search import Batch, Sample
 from assay.predict.tree.sums import impurities, leaf_sums
@@ -105,26 +105,6 @@ def _grow_best_first(grower: "_Grower", room: int) -> None:
             offer(grower.split(choice), depth + 1)
 
 
-def by_gain_ratio(gains: Floats, information: Floats, tolerance: Floats) -> Floats:
-    """C4.5's merit of each split: its gain ratio, if it gains at least the mean of those that gain at all."""
-    useful = gains > tolerance
-    mean = np.where(useful, gains, 0).sum(axis=1, keepdims=True) / np.maximum(useful.sum(axis=1), 1)[:, None]
-    eligible = useful & (gains >= mean - tolerance)
-    return np.divide(gains, information, out=np.full_like(gains, -np.inf), where=eligible)
-
-
-def bit_values(sums: Floats, criterion: int) -> Floats:
-    """The gain that chance alone gives each node for one bit spent on choosing a split.
-
-    Chi-square is about 2 ln 2 times the gain in bits, and also the gain as a share of the impurity,
-    times the rows and the classes less one.
-    """
-    if criterion == ENTROPY:
-        return np.ones(len(sums))
-    freedom = np.maximum(np.count_nonzero(sums[:, COUNTS:], axis=1) - 1, 1)
-    return np.asarray(2 * math.log(2) * impurities(sums, criterion) / freedom)
-
-
 class _Grower:
     """The tree so far. The rows of each of its leaves are one range of every column's entries."""
 
@@ -150,7 +130,7 @@ class _Grower:
         net = gains - bits * self.priced * bit_values(batch.sums, CRITERIA[self.plan.criterion])[:, None]
         merits = np.where((ways > 0) & self._gains_enough(gains, tolerance), net, -np.inf)
         if self.plan.criterion == "gain_ratio":
-            merits, tolerance = by_gain_ratio(merits, information, tolerance), np.array(TOLERANCE)
+            merits, tolerance = by_gain_ratio(merits, information, batch.sums, tolerance), np.array(TOLERANCE)
         best = merits.max(axis=1, keepdims=True)
         columns, nodes = np.argmax(merits >= best - tolerance, axis=1), np.arange(len(best))
         choice = Choice(batch, columns, scores.transpose(1, 2, 0)[nodes, columns], net[nodes, columns])
@@ -182,10 +162,11 @@ class _Grower:
         return Grown(tree, self.division.above), self.division.node_of.astype(np.int64)
 
     def _may_split(self, sums: Floats) -> Mask:
-        mixed = impurities(sums, GINI) * sums[:, SIZE] > TOLERANCE * sums[:, SQUARES]
         if self.plan.few_errors:
-            mixed &= sums[:, SIZE] - sums[:, COUNTS:].max(axis=1) > self.plan.few_errors
-        return mixed & (sums[:, SIZE] >= max(self.plan.least_split, 2 * self.plan.least_leaf))
+            mixed = sums[:, SIZE] - sums[:, COUNTS:].max(axis=1) > self.plan.few_errors
+        else:
+            mixed = impurities(sums, GINI) * sums[:, SIZE] > TOLERANCE * sums[:, SQUARES]
+        return np.asarray(mixed & (sums[:, SIZE] >= max(self.plan.least_split, 2 * self.plan.least_leaf)))
 
     def _gains_enough(self, gains: Floats, tolerance: Floats) -> Mask:
         # A split that gains nothing may open the way to one that does; but most leave the errors equal.
@@ -224,9 +205,7 @@ def _sample(matrix: Matrix, labels: Labels, width: int, plan: Plan) -> Sample:
     logs = log_table(int(total)) if whole and total < _LARGEST_LOG_TABLE else np.empty(0)
     scoring = Scoring(CRITERIA[plan.criterion], logs, float(plan.least_leaf))
     cut_share = 0.1 / (width - COUNTS) if plan.criterion == "gain_ratio" else 0.0
-    return Sample(
-        entries, styles, crowded, labels, scoring, cut_share, bool(whole and total == matrix.rows)
-    )
+    return Sample(entries, styles, crowded, labels, scoring, cut_share, bool(whole and total == matrix.rows))
 
 
 def _style(column: Column, grouped: bool) -> int:

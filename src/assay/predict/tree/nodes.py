@@ -76,14 +76,13 @@ class Tree(NamedTuple):
         Its nodes are numbered depth by depth. Their old numbers come second.
         """
         ways = np.where(sources == NONE, 0, self.ways[sources])
-        firsts, counts, reached = self.first_child[sources].tolist(), ways.tolist(), [0]
-        for node in reached:
-            reached.extend(range(firsts[node], firsts[node] + counts[node]))
-        kept = np.array(reached)
+        firsts, layers = self.first_child[sources], [np.zeros(1, np.int64)]
+        while len(below := _ranges(firsts[layers[-1]], ways[layers[-1]])):
+            layers.append(below)
+        kept = np.concatenate(layers)
         tests, ways = sources[kept], ways[kept]
         lengths = np.where(ways > 0, self.level_stop[tests] - self.level_start[tests], 0)
-        stops = np.cumsum(lengths)
-        listed = np.arange(stops[-1]) + np.repeat(self.level_stop[tests] - stops, lengths)
+        stops, listed = np.cumsum(lengths), _ranges(self.level_start[tests], lengths)
         tree = Tree(
             np.where(ways > 0, self.column[tests], NONE),
             ways,
@@ -122,6 +121,12 @@ class Tree(NamedTuple):
             and ((self.level_branches >= 0) & (self.level_branches < np.repeat(self.ways, lengths))).all()
         ):
             raise ValueError("the tree's nodes do not fit together")
+
+
+def _ranges(starts: Ints, lengths: Ints) -> Ints:
+    """The numbers of several ranges, one after another."""
+    stops = lengths.cumsum()
+    return np.asarray(np.arange(stops[-1]) + (starts + lengths - stops).repeat(lengths))
 
 
 def leaves_of(tree: Tree, values: Floats, n_jobs: int | None) -> tuple[Ints, Ints]:

@@ -36,18 +36,23 @@ class _Rows(NamedTuple):
 
 
 class _State(NamedTuple):
-    """By node: the node whose test it has, its sums, and its cost as pruned and as a leaf.
-
-    `trial` holds the sums that the leaves listed in `touched` would have if a branch were raised.
-    """
+    """By node: the node whose test it has, its sums, and its cost as pruned and as a leaf."""
 
     sources: Ints
     sums: Floats
     costs: Floats
     leaf_costs: Floats
-    trial: Floats
-    touched: Ints
     stack: Ints
+
+
+class _Trial(NamedTuple):
+    """The sums that the leaves listed in `touched` would have if a branch were raised.
+
+    Without raising the kernels get None instead, and Numba then leaves that half of them uncompiled.
+    """
+
+    sums: Floats
+    touched: Ints
 
 
 def prune(
@@ -62,16 +67,16 @@ def prune(
 ) -> Ints:
     """The sources, for `Tree.rebuilt`, of the pruned tree. `leaves` holds the leaf of each row."""
     rows = _Rows(values, labels, held, np.empty(len(leaves), np.int64), *np.full((2, tree.size), NONE))
-    sums, trial = np.zeros((2, tree.size, 1 + int(held.any()), width))
-    sources = tree.sources()
+    sources, sums = tree.sources(), np.zeros((tree.size, 1 + int(held.any()), width))
     touched, stack = np.zeros((2, tree.size + 1), np.int64)
-    state = _State(sources, sums, np.zeros(tree.size), np.zeros(tree.size), trial, touched, stack)
+    trial = _Trial(np.zeros(sums.shape), touched) if moves.raising else None
+    state = _State(sources, sums, np.zeros(tree.size), np.zeros(tree.size), stack)
     _seat_all(rows, sums, leaves)
     noise = 1 - sums[:, GROWN, COUNTS:].max(axis=1).sum() / sums[:, GROWN, SIZE].sum()
     judge = judge._replace(leaf_price=judge.leaf_price + judge.noise_price * noise)
     waiting = 1
     while waiting:
-        waiting = _prune_some(tree, rows, state, judge, moves, waiting)
+        waiting = _prune_some(tree, rows, state, trial, judge, moves, waiting)
     return sources
 
 
@@ -90,7 +95,9 @@ def _seat(rows: _Rows, sums: Floats, row: int, leaf: int) -> None:
 
 
 @kernel_loop
-def _prune_some(tree: Tree, rows: _Rows, state: _State, judge: Judge, moves: Moves, waiting: int) -> int:
+def _prune_some(
+    tree: Tree, rows: _Rows, state: _State, trial: _Trial | None, judge: Judge, moves: Moves, waiting: int
+) -> int:
     """Work off the stack for a while, and return its height. `~node` there means its children are done."""
     steps = 0
     while waiting and steps < _STEPS_PER_CALL:
@@ -99,7 +106,7 @@ def _prune_some(tree: Tree, rows: _Rows, state: _State, judge: Judge, moves: Mov
         if node < 0:
             node = ~node
             steps += len(state.sums[node, GROWN]) + int(state.sums[node, GROWN, SIZE]) // 8
-            if _settle(tree, rows, state, judge, moves, node):
+            if _settle(tree, rows, state, trial, judge, moves, node):
                 state.stack[waiting] = node
                 waiting += 1
         elif state.sources[node] == NONE:
@@ -113,7 +120,9 @@ def _prune_some(tree: Tree, rows: _Rows, state: _State, judge: Judge, moves: Mov
 
 
 @kernel_step
-def _settle(tree: Tree, rows: _Rows, state: _State, judge: Judge, moves: Moves, node: int) -> bool:
+def _settle(
+    tree: Tree, rows: _Rows, state: _State, trial: _Trial | None, judge: Judge, moves: Moves, node: int
+) -> bool:
     """Keep, replace or raise. Returns whether a branch was raised, which must then be pruned anew."""
     first = tree.first_child[state.sources[node]]
     last = first + tree.ways[state.sources[node]]
@@ -123,16 +132,16 @@ def _settle(tree: Tree, rows: _Rows, state: _State, judge: Judge, moves: Moves, 
     for child in range(first, last):
         as_tree, as_stump = as_tree + state.costs[child], as_stump + state.leaf_costs[child]
     as_raised, slack = np.inf, judge.slack + TOLERANCE * sums[GROWN, SQUARES]
-    if moves.raising and state.sources[largest] != NONE:
+    if trial is not None and state.sources[largest] != NONE:
         # More rows never lower a cost, unless they change a prediction that is judged on other rows.
         limit = as_tree + slack if len(sums) == 1 else np.inf
-        as_raised = _try_raising(tree, rows, state, judge, node, largest, limit)
+        as_raised = _try_raising(tree, rows, state, trial, judge, node, largest, limit)
     state.costs[node] = as_tree
     if (moves.stop_early and as_leaf <= as_stump + slack) or (
         moves.replacement and as_leaf <= as_tree + slack and as_leaf <= as_raised + slack
     ):
         state.sources[node], state.costs[node] = NONE, as_leaf
-    elif as_raised <= as_tree + slack:
+    elif trial is not None and as_raised <= as_tree + slack:
         _raise(tree, rows, state, node, largest)
         return True
     return False
@@ -162,24 +171,24 @@ def _copy(source: Floats, node: int, target: Floats, other: int) -> None:
 
 @kernel_step
 def _try_raising(
-    tree: Tree, rows: _Rows, state: _State, judge: Judge, node: int, largest: int, limit: float
+    tree: Tree, rows: _Rows, state: _State, trial: _Trial, judge: Judge, node: int, largest: int, limit: float
 ) -> float:
     """The cost of the `largest` child with all the node's rows, or the first over `limit` on the way."""
     row, cost, touched, moved = _next_outside(rows, node, largest, rows.heads[node]), 0.0, 0, 0
     while row != NONE and cost <= limit:
         leaf = _leaf_under(tree, state.sources, largest, rows.values, row)
-        if not state.trial[leaf, GROWN, SIZE]:
-            _copy(state.sums, leaf, state.trial, leaf)
-            state.touched[touched] = leaf
+        if not trial.sums[leaf, GROWN, SIZE]:
+            _copy(state.sums, leaf, trial.sums, leaf)
+            trial.touched[touched] = leaf
             touched += 1
-        add_row(state.trial[leaf, np.int64(rows.held[row])], rows.labels, row)
+        add_row(trial.sums[leaf, np.int64(rows.held[row])], rows.labels, row)
         row, moved = _next_outside(rows, node, largest, _after(rows, node, row)), moved + 1
         if row == NONE or moved & (moved - 1) == 0:
             cost = state.costs[largest]
             for at in range(touched):
-                cost += leaf_cost(state.trial[state.touched[at]], judge) - state.costs[state.touched[at]]
+                cost += leaf_cost(trial.sums[trial.touched[at]], judge) - state.costs[trial.touched[at]]
     for at in range(touched):
-        state.trial[state.touched[at], GROWN, SIZE] = 0.0
+        trial.sums[trial.touched[at], GROWN, SIZE] = 0.0
     return cost
 
 

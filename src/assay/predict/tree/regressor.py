@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from assay._estimator.supervised import Regressor
+from assay._estimator.weights import as_rows
 from assay._runtime.arrays import Floats
 from assay._runtime.parameters import check_amount, check_choice
 from assay.conditions.rule import Rule
@@ -12,7 +13,7 @@ from assay.conditions.ruleset import Decision
 from assay.measures.impurity import GINI
 from assay.predict.tree.base import TreeModel
 from assay.predict.tree.costs import Judge
-from assay.predict.tree.sums import amount_labels, as_rows, impurities, node_sums
+from assay.predict.tree.sums import amount_labels, impurities, node_sums
 from assay.splits.scoring import COUNTS, SIZE
 
 _WIDTH = COUNTS + 1

@@ -7,17 +7,6 @@ from assay.measures.impurity import ENTROPY, GINI
 from assay.predict.tree.nodes import Tree
 from assay.splits.scoring import COUNTS, SIZE, SQUARES, Labels
 
-_LARGEST_UNIT = 10
-
-
-def as_rows(weights: Floats) -> Floats:
-    """Weights as numbers of rows. Counts are that already; any others are scaled to average 1.
-
-    Survey weights in the thousands would otherwise pass for so much evidence that nothing was pruned.
-    """
-    counts = weights.min() <= _LARGEST_UNIT and (weights == np.floor(weights)).all()
-    return weights if counts else weights / weights.mean()
-
 
 def class_labels(classes: Floats, weights: Floats) -> Labels:
     """The labels of rows whose classes are given by position."""

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from assay._estimator.dense import Dense, mean_and_deviation
 from assay._estimator.supervised import Training
 from assay._estimator.tasks import EitherTask, classifies
+from assay._estimator.weights import as_rows
 from assay._runtime.arrays import Floats
 from assay._runtime.blocks import run_blocks
 from assay._runtime.errors import AssayError, AssayWarning
@@ -54,7 +55,7 @@ class Wrapped(EitherTask):
         return isinstance(self.estimator_, DummyClassifier | DummyRegressor)
 
     def _fit(self, training: Training) -> None:
-        matrix, target, weights = training
+        matrix, target, weights = training = training._replace(weights=as_rows(training.weights))
         self.rows_ = matrix.rows
         self.encoding_ = self._encoding(training)
         self.target_centre_, self.target_scale_ = 0.0, 1.0

@@ -42,6 +42,8 @@ class Forest(_Trees):
 
     _title = "A random forest"
     _precision = np.float32
+    # scikit-learn's trees see no variance in a target that is tiny, or far from zero.
+    _scales_target = True
 
     def __init__(
         self,

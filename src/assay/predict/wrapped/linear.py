@@ -46,7 +46,7 @@ class Linear(_Weighted):
         self.alpha = alpha
 
     def _train(self, inputs: Any, goal: Any, weights: Floats | None) -> None:
-        rows = len(goal) if weights is None else max(len(goal), weights.sum())
+        rows = len(goal) if weights is None else weights.sum()
         loose = self.encoding_.width > rows / 2 or any(
             isinstance(part, Indicators) for part in self.encoding_.parts
         )
