@@ -117,6 +117,7 @@ def test_spouses_twins_sons_and_namesakes_are_not_chained():
             [[1, 3]],
         ),
         ("date,payee,amount\n2024-01-02,Corner Cafe,3.5\n2024-01-02,Corner Cafe,3.5\n2024-01-03,Fuel,9", []),
+        ("name,email\nAnn Roe,info@x.org\nAnn Lee,info@x.org\nCy Wu,cy@y.org", []),
         ("name,phone\nAl Roe,555 0100", []),
         ("name,phone\nunknown,\nunknown,\nnone,", []),
     ],
@@ -196,6 +197,9 @@ def test_two_tables_are_linked_whatever_their_columns_are_called():
         (Role.PHONE, "+1 (310) 246-1501", "310/246-1501 x12", Level.EQUAL),
         (Role.BIRTH, "1980-03-11", "1980-11-03", Level.CLOSE),
         (Role.EMAIL, "jo1@x.org", "jo2@x.org", Level.DIFFERENT),
+        (Role.GIVEN, "Jayden", "Kayden", Level.DIFFERENT),
+        (Role.GIVEN, "Kristin", "Cristin", Level.CLOSE),
+        (Role.GIVEN, "Christian", "Christina", Level.DIFFERENT),
         (Role.GIVEN, "Ann", "unknown", Level.MISSING),
     ],
 )

@@ -81,8 +81,9 @@ def _respellings(values: pl.Series) -> Iterator[pl.Series]:
     yield values.str.reverse()
     if values.str.contains(" ", literal=True).sum() * 2 > len(values):
         # Polars is slow to sort many short lists of text.
-        for descending in (False, True):
-            yield pl.Series([" ".join(sorted(text.split(), reverse=descending)) for text in values.to_list()])
+        words = [sorted(text.split()) for text in values.to_list()]
+        yield pl.Series(list(map(" ".join, words)))
+        yield pl.Series([" ".join(reversed(one)) for one in words])
 
 
 def _sorting_fields(fields: Sequence[Field]) -> list[Field]:

@@ -19,6 +19,7 @@ from assay.prepare.duplicates.fields import Field
 from assay.prepare.duplicates.headings import NAMES, Role
 from assay.prepare.duplicates.levels import UNLIKE, Level
 from assay.prepare.duplicates.slips import first_words
+from assay.prepare.duplicates.vocabulary import SHARED_MAILBOX
 
 _FIXED = (*NAMES, Role.BIRTH, Role.CODE, Role.AGE, Role.TRAIT)
 _CONTACT = (Role.EMAIL, Role.PHONE, Role.ADDRESS)
@@ -54,9 +55,8 @@ class Conflicts(NamedTuple):
         """The conflicts of pairs of rows that compare as `levels`."""
         pairs = _Compared(fields, left, right, levels)
         # Couples share an email, and twins a birth date too, so neither excuses a different given name.
-        keyed = pairs.share([Role.CODE, Role.ID]) | (
-            pairs.share([Role.EMAIL]) & ~pairs.differ_in_given_name()
-        )
+        mailed = pairs.share([Role.EMAIL])
+        keyed = pairs.share([Role.CODE, Role.ID]) | (mailed & ~pairs.are_housemates(mailed))
         born = pairs.share([Role.BIRTH])
         dated = born & ~pairs.show([Role.NAME, Role.GIVEN], UNLIKE)
         certain = (dated & keyed) | (born & pairs.share([Role.CODE]))
@@ -131,14 +131,16 @@ class _Compared(NamedTuple):
                 found |= (level == Level.EQUAL) & (field.counts[field.codes[self.left]] <= most)
         return found
 
-    def differ_in_given_name(self) -> Mask:
-        """Whether the given names are unlike, or else the whole names are, from their first word."""
-        found = self.show([Role.GIVEN], UNLIKE)
+    def are_housemates(self, mailed: Mask) -> Mask:
+        """Of pairs with one email, whether given names differ, or any name does and it is an office's."""
+        found, renamed = self.show([Role.GIVEN], UNLIKE), mailed & self.show(NAMES, UNLIKE)
         for field, level in zip(self.fields, self.levels, strict=True):
             if field.role == Role.NAME:
-                unlike = np.flatnonzero(np.isin(level, UNLIKE))
+                unlike = np.flatnonzero(mailed & np.isin(level, UNLIKE))
                 one, other = (first_words(field.cells(side[unlike])) for side in (self.left, self.right))
                 found[unlike] |= (one != other).to_numpy()
+            elif field.role == Role.EMAIL:
+                found[renamed] |= field.cells(self.left[renamed]).str.contains(SHARED_MAILBOX).to_numpy()
         return found
 
     def have_common_name(self) -> Mask:

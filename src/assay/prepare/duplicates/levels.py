@@ -16,6 +16,7 @@ from assay.prepare.duplicates.slips import (
     family,
     lengths,
     look_alike,
+    rhyme,
     unshared_words,
     unspaced,
     without_extra_initials,
@@ -148,4 +149,6 @@ def _tell_apart(field: Field, one: pl.Series, other: pl.Series) -> Mask:
     counts = np.sort([field.rows_with(side) for side in (one, other)], axis=0)
     brief = np.all([(lengths(side) > 1) & (lengths(side) <= 8) for side in (one, other)], axis=0)
     established = brief & (counts[0] >= np.maximum(5, 0.1 * counts[1]))
+    if field.role != Role.SURNAME:
+        established |= brief & rhyme(one, other)
     return np.asarray(apart | established | (family(one) != family(other)).fill_null(False).to_numpy())

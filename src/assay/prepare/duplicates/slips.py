@@ -24,8 +24,14 @@ def unspaced(texts: pl.Series) -> pl.Series:
 
 
 def first_words(texts: pl.Series) -> pl.Series:
-    """Each text's first word, past any form of address."""
-    return texts.str.extract(r"^(?:(?:mr|mrs|ms|miss) )?(\S*)")
+    """Each text's first word, with any form of address before it."""
+    return texts.str.extract(r"^((?:(?:mr|mrs|ms|miss) )?\S*)")
+
+
+def rhyme(one: pl.Series, other: pl.Series) -> Mask:
+    """Whether texts differ in the first letter alone, as Tina and Gina do. C and K are one sound."""
+    heads = [side.str.head(1).str.replace("k", "c", literal=True) for side in (one, other)]
+    return ((heads[0] != heads[1]) & (one.str.slice(1) == other.str.slice(1))).to_numpy()
 
 
 def family(words: pl.Series) -> pl.Series:

@@ -12,7 +12,9 @@ peter pete, rebecca becky, richard rich rick dick, robert rob bob bobby robbie, 
 stephen steven steve, susan sue susie, thomas tom tommy, timothy tim, victoria vicky, william will bill
 billy, mark, mary, maria, mario, joan, jean, jane, june, paul, paula, carl, carla, eric, erica, erin,
 julia, julian, danielle, daniela, michelle, michaela, andrea, roberta, josephine, francis, frances,
-louis, louise, jason, mason
+louis, louise, jason, mason, christian, christina, christine, alexa, alexis, gabriel, gabriela, gabrielle,
+oliver, olivia, brian, briana, adrian, adriana, martin, martina, victor, antonio, antonia, emil, emily,
+dennis, denise, juan, juana, leon, leona, simon, simone, justin, justine, george, georgia, angel, angela
 """
 FAMILY_OF = {name: family for family, names in enumerate(_GIVEN_NAMES.split(",")) for name in names.split()}
 
@@ -24,6 +26,9 @@ FILLER = (
 # Short words that alone tell two things apart, as numbers and model codes do.
 MARKS = r"\b[a-z]{0,3}\d+|\d+|\b(mr|mrs|miss|master|ii|iii|iv|xs|xl|xxl)\b"
 JUNIOR = r"\b(jr|jnr|junior|ii|iii|iv)\b"
+SHARED_MAILBOX = (
+    r"^(info|contact|kontakt|office|sales|admin|hello|support|mail|team|accounts|no.?e?mail|none)@"
+)
 # Added to a product's name, each of these makes another product.
 EDITIONS = r"\b(pro|max|mini|plus|lite|ultra|xs|xl|xxl)\b"
 # What people type when they do not know. "None" may be an answer, but it identifies nobody either.
