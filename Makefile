@@ -25,7 +25,7 @@ bench: .venv-bench/.installed
 	touch $@
 
 .venv/.dev: .venv/.installed
-	$(BIN)/pip install --quiet --editable ".[dev,db]"
+	$(BIN)/pip install --quiet --editable ".[dev,db,dask]"
 	touch $@
 
 .venv-bench/.installed: pyproject.toml benchmarks/requirements.txt
