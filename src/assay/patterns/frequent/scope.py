@@ -11,6 +11,7 @@ from assay._runtime.errors import AssayError
 from assay._runtime.ragged import Ragged, code_counts, owners, taken
 from assay._runtime.words import quoted
 from assay.data.baskets import Baskets, Item, code_of
+from assay.patterns.frequent.tally import Tally
 
 Items = Item | Iterable[Item]
 
@@ -25,6 +26,13 @@ class Scope(NamedTuple):
     @property
     def size(self) -> int:
         return len(self.rows.offsets) - 1
+
+    def tally(self, n_jobs: int | None) -> Tally:
+        """What counts given itemsets in these baskets."""
+        return Tally(self.rows, len(self.counts), n_jobs=n_jobs)
+
+
+AnyScope = Scope
 
 
 def scope_of(baskets: Baskets, require: Items = (), exclude: Items = ()) -> Scope:
