@@ -100,6 +100,12 @@ def watching(watcher: Watcher) -> Iterator[None]:
         _watcher.reset(token)
 
 
+def report_progress(label: str, done: int, total: int) -> None:
+    """Tell this thread's watcher, if it has one, how far a labelled run has come."""
+    if label and (watcher := _watcher.get()):
+        watcher(label, done, total)
+
+
 def _serve(
     work: Callable[[Item], Outcome], waiting: deque[tuple[int, Item]], finished: _Finished[Outcome]
 ) -> None:
@@ -117,7 +123,6 @@ def _serve(
 
 
 def _collect(finished: _Finished[Outcome], total: int, label: str, seconds: float | None) -> list[Outcome]:
-    watcher = _watcher.get() if label else None
     started = time.monotonic()
     outcomes: dict[int, Outcome] = {}
     while len(outcomes) < total:
@@ -128,6 +133,5 @@ def _collect(finished: _Finished[Outcome], total: int, label: str, seconds: floa
             if isinstance(news, BaseException):
                 raise news
             outcomes[news[0]] = news[1]
-        if watcher:
-            watcher(label, len(outcomes), total)
+        report_progress(label, len(outcomes), total)
     return [outcomes[position] for position in range(total)]

@@ -26,6 +26,17 @@ def free_memory() -> float:
         limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
     with suppress(OSError, ValueError, IndexError):
         limits.append(1024 * int(Path("/proc/meminfo").read_text().split("MemAvailable:")[1].split()[0]))
-    with suppress(OSError, ValueError):
-        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    for path in _limit_files():
+        with suppress(OSError, ValueError):
+            limits.append(int(path.read_text()))
     return min(limits)
+
+
+def _limit_files() -> list[Path]:
+    """Where Linux states the limit of this process's control group and those above it, in either version."""
+    root = Path("/sys/fs/cgroup")
+    groups = [Path()]
+    with suppress(OSError, IndexError):
+        own = Path(Path("/proc/self/cgroup").read_text().split("0::/")[1].partition("\n")[0])
+        groups = [own, *own.parents]
+    return [root / "memory/memory.limit_in_bytes", *(root / group / "memory.max" for group in groups)]

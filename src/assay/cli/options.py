@@ -32,6 +32,13 @@ Seed = Annotated[int, Option(metavar="N", help="The seed for any step that draws
 Positive = Annotated[
     str | None, Option(metavar="CLASS", help="The class of interest. By default, the rarer of two.")
 ]
+Memory = Annotated[
+    str | None,
+    Option(metavar="SIZE", help="Stream input that needs more, such as 2GB. Half of what is free by default."),
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on a Dask cluster: its scheduler's address, or local.")
+]
 Reading = dict[str, Any]
 
 

@@ -20,6 +20,11 @@ def check_unpacked(source: str, unpacked: int, packed: int) -> None:
         raise AssayError(
             f"{source} holds more than the limit of {MOST_BYTES // 2**30} GB. Split it, or take a sample."
         )
+    check_expansion(source, unpacked, packed)
+
+
+def check_expansion(source: str, unpacked: int, packed: int) -> None:
+    """Refuse input that grows too much when unpacked."""
     if unpacked > max(FREE_BYTES, MOST_EXPANSION * packed):
         raise AssayError(
             f"{source} unpacks to more than {FREE_BYTES // 2**20} MB and over {MOST_EXPANSION} times "

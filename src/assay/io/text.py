@@ -6,6 +6,8 @@ import io
 import os
 import sys
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from assay.io import limits
 
 Location = str | os.PathLike[str]
 STANDARD_INPUT = "-"
+GZIP = b"\x1f\x8b"
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030")
 _BLOCK = 2**20
 _HEAD = 8192
@@ -51,7 +54,7 @@ def read_bytes(location: Location) -> bytes:
     """The contents of a file or of standard input, unpacked if they are gzipped."""
     source = source_name(location)
     data = sys.stdin.buffer.read() if location == STANDARD_INPUT else _read_file(Path(location).expanduser())
-    if data.startswith(b"\x1f\x8b"):
+    if data.startswith(GZIP):
         data = _unpack(data, source)
     if not data:
         raise AssayError(f"{source} is empty.")
@@ -61,31 +64,47 @@ def read_bytes(location: Location) -> bytes:
 def decode(data: bytes, source: str, encoding: str | None = None) -> Text:
     """`data` as text. Bytes that the encoding does not allow are an error, never replaced."""
     limits.check_lines(source, data)
-    encoding = encoding or _detect(data, source)
-    try:
-        name = codecs.lookup(encoding).name
-        if name != "ascii" or not data.isascii():
+    text = decode_lines(data, source, encoding or detect(data, source))
+    if not text.data or text.data.isspace():
+        raise AssayError(f"{source} is empty.")
+    return text
+
+
+def decode_lines(data: bytes, source: str, encoding: str, first_line: int = 0) -> Text:
+    """Some lines of a file, which has `first_line` lines before them."""
+    with decoding_errors(source, encoding, data, first_line):
+        if codecs.lookup(encoding).name != "ascii" or not data.isascii():
             data = data.decode(encoding).removeprefix("\ufeff").encode()
-    except LookupError:
-        raise AssayError(f'"{encoding}" is not an encoding. {suggestion(encoding, _ENCODINGS)}') from None
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise AssayError(
-            f"line {line:,} of {source} is not valid {encoding}. Name its encoding with --encoding."
-        ) from None
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    usual = name in ("ascii", "utf-8", "utf-8-sig")
-    changes = [] if usual else [Change(f"Decoded the text as {encoding}; --encoding names another.")]
+    changes = decoding(encoding)
     if b"\0" in data:
         data = data.replace(b"\0", b"")
         changes.append(Change("Removed NUL characters from the text."))
-    if not data or data.isspace():
-        raise AssayError(f"{source} is empty.")
     return Text(data, source, tuple(changes))
 
 
-def _detect(data: bytes, source: str) -> str:
+def decoding(encoding: str) -> list[Change]:
+    """The note on an encoding other than UTF-8."""
+    usual = codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig")
+    return [] if usual else [Change(f"Decoded the text as {encoding}; --encoding names another.")]
+
+
+@contextmanager
+def decoding_errors(source: str, encoding: str, data: bytes = b"", first_line: int = 0) -> Iterator[None]:
+    """Puts a failure to decode in words, with its line if the `data` is given."""
+    try:
+        yield
+    except LookupError:
+        raise AssayError(f'"{encoding}" is not an encoding. {suggestion(encoding, _ENCODINGS)}') from None
+    except UnicodeError as error:
+        line = first_line + data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        place = f"line {line:,} of {source}" if data else source
+        raise AssayError(f"{place} is not valid {encoding}. Name its encoding with --encoding.") from None
+
+
+def detect(data: bytes, source: str) -> str:
+    """The likeliest encoding of `data`."""
     # UTF-16 is ASCII bytes with a NUL in every other place.
     wide = data.count(b"\0", 0, _HEAD) > 1
     if data.isascii() and not wide:
@@ -112,10 +131,17 @@ def _telling_lines(data: bytes) -> bytes:
 
 
 def _read_file(path: Path) -> bytes:
-    try:
+    with reading(path):
         size = path.stat().st_size
         limits.check_unpacked(path.name, size, size)
         return path.read_bytes()
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Puts a failure to read a file in words."""
+    try:
+        yield
     except FileNotFoundError:
         near = suggestion(path.name, (entry.name for entry in path.parent.glob("*")))
         raise AssayError(f"no file {path}.{' ' + near if near.startswith('Did') else ''}") from None
