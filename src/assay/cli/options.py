@@ -34,7 +34,9 @@ Positive = Annotated[
 ]
 Memory = Annotated[
     str | None,
-    Option(metavar="SIZE", help="Stream input that needs more, such as 2GB. Half of what is free by default."),
+    Option(
+        metavar="SIZE", help="Stream input that needs more, such as 2GB. Half of what is free by default."
+    ),
 ]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on a Dask cluster: its scheduler's address, or local.")

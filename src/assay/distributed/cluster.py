@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import cloudpickle
@@ -78,11 +79,11 @@ def _unpacked(work: Callable[..., Any], arguments: bytes, *computed: Any) -> Any
 
 
 def _outcome(client: Any, future: Any) -> Any:
-    while True:
+    while not future.done():
         with suppress(TimeoutError):
-            distributed.wait(future, timeout=_POLL_SECONDS)
-            return future.result()
+            return future.result(timeout=_POLL_SECONDS)
         _await_workers(client)
+    return future.result()
 
 
 def _await_workers(client: Any) -> None:
@@ -99,11 +100,7 @@ def _await_workers(client: Any) -> None:
 def _check_workers(client: Any) -> None:
     def versions() -> tuple[str, str]:
         # A local function travels as code, so it runs where assay is absent.
-        import polars
-
-        import assay
-
-        return assay.__version__, polars.__version__
+        return import_module("assay").__version__, import_module("polars").__version__
 
     with _faults(client):
         _await_workers(client)

@@ -139,7 +139,10 @@ def _copy(file: File, driver: Driver) -> Iterator[tuple[BinaryIO, BinaryIO]]:
     from tempfile import NamedTemporaryFile, gettempdir
 
     try:
-        with Path(file.path).open("rb") as stream, NamedTemporaryFile(dir=driver.scratch, delete=False) as copy:
+        with (
+            Path(file.path).open("rb") as stream,
+            NamedTemporaryFile(dir=driver.scratch, delete=False) as copy,
+        ):
             yield stream, cast(BinaryIO, copy)
     except OSError as error:
         raise AssayError(

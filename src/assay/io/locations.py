@@ -64,7 +64,9 @@ def _members(root: Path, paths: list[Path]) -> list[Location]:
     for path in sorted(paths, key=_natural):
         pairs = (part.partition("=") for part in path.relative_to(root).parts[:-1] if "=" in part)
         member = Member(path)
-        member.keys = {unquote(key): None if value == _NO_VALUE else unquote(value) for key, _, value in pairs}
+        member.keys = {
+            unquote(key): None if value == _NO_VALUE else unquote(value) for key, _, value in pairs
+        }
         members.append(member)
     return members
 
