@@ -16,6 +16,7 @@ from assay.quality.target import Target
 if TYPE_CHECKING:
     from assay.discover.modelling import Models
     from assay.discover.questions import Question
+    from assay.privacy.fairness import Bias
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Discovery:
     unusual: RowList
     duplicates: RowList
     skipped: list[tuple[str, str]]
+    bias: "Bias | None" = None
     shows_rows: bool = True
 
     @property
@@ -82,6 +84,12 @@ class Discovery:
     def questions(self) -> "list[Question]":
         """What the reader should confirm about the columns that carry much of the model's score."""
         return self.models.questions if self.models else []
+
+    @property
+    def warnings(self) -> list[Problem]:
+        """The problems of reading that need a decision, as far as they may be shown."""
+        read = {(one.kind, one.columns) for one in self.profile.table.problems}
+        return [one for one in self.problems if self.shows_rows and (one.kind, one.columns) in read]
 
     @property
     def leaks_first(self) -> list[SetAside]:

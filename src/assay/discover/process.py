@@ -12,7 +12,7 @@ from assay.conditions import Findings
 from assay.data.notes import Change, Problem, ranked
 from assay.discover.discovery import Discovery, RowList
 from assay.discover.groups import Groups
-from assay.discover.handling import changes_of, dividers_aside
+from assay.discover.handling import bias_of, changes_of, dividers_aside
 from assay.discover.methods import Request
 from assay.discover.relevance import links, unrelated
 from assay.discover.reversals import find_reversals
@@ -29,6 +29,7 @@ from assay.splits.bins import OTHER
 
 if TYPE_CHECKING:
     from assay.discover.modelling import Models
+    from assay.privacy.fairness import Bias
 
 Found = TypeVar("Found")
 
@@ -47,10 +48,11 @@ def discover(
     group: str | None,
     alpha: float,
     seed: int,
+    protected: Iterable[str] = (),
 ) -> Discovery:
     """Set columns aside, then search the rest."""
     goal = _target(profile, target, positive)
-    run = _Run(profile, goal, list(ignore), list(keep), group, alpha, seed)
+    run = _Run(profile, goal, list(ignore), list(keep), list(protected), group, alpha, seed)
     # Loading scikit-learn takes as long as a small table's other steps, whose kernels leave the GIL free.
     with meanwhile(lambda: goal and import_module("assay.discover.modelling")):
         drivers = run.step("drivers", run.drivers, Findings())
@@ -77,6 +79,7 @@ def discover(
         reversals=find_reversals(run.for_target, goal, drivers, run.links, alpha) if goal else [],
         unrelated=unrelated(goal, run.links, told) if goal else [],
         models=models,
+        bias=run.bias(models),
         unusual=unusual,
         duplicates=run.step("duplicates", run.duplicates, RowList()),
         skipped=[*run.skipped.items(), *_partly_done(profile, run.columns, goal, models)],
@@ -92,15 +95,16 @@ class _Run:
         target: Target | None,
         ignore: list[str],
         keep: list[str],
+        protected: list[str],
         group: str | None,
         alpha: float,
         seed: int,
     ) -> None:
         check_alpha(alpha)
         self.profile, self.target, self.ignore, self.keep = profile, target, ignore, keep
-        self.alpha, self.seed = alpha, check_count("the seed", seed, 0)
+        self.protected, self.alpha, self.seed = protected, alpha, check_count("the seed", seed, 0)
         self.aside = dividers_aside(
-            profile, target, [profile.table.name_of(group)] if group else [], ignore, keep
+            profile, target, [profile.table.name_of(group)] if group else [], ignore, keep, protected
         )
         self.left_out = {one.column for one in self.aside} | ({target.column.name} if target else set())
         self.columns = [name for name in profile.table.schema.names if name not in self.left_out]
@@ -147,6 +151,13 @@ class _Run:
 
         assert self.target
         return find_models(self.profile, self.target, self.links, self.groups, self.seed)
+
+    def bias(self, models: "Models | None") -> "Bias | None":
+        if not (self.protected and self.target and models):
+            return bias_of(self.profile, self.protected, self.columns, None)
+        rows = self.profile.sample(models.rows, self.target.values)
+        made = self.target.column.name, models.best.validation.held_out, rows
+        return bias_of(self.profile, self.protected, self.columns, made)
 
     def unusual(self) -> RowList:
         found = find_unusual(

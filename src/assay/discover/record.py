@@ -31,6 +31,7 @@ def record_of(run: Discovery) -> dict[str, Any]:
         "unrelated": run.unrelated,
         "trends": [trend.to_dict() for trend in run.trends],
         "model": run.models.to_dict() if run.models else None,
+        "bias": run.bias.records() if run.bias else [],
         "unusual": run.unusual.records,
         "unusual_rows": run.unusual.count,
         "duplicates": run.duplicates.records,

@@ -6,6 +6,7 @@ from assay.discover.discovery import Discovery
 from assay.quality.gaps import CAVEAT
 from assay.quality.profile import Profile
 from assay.report import figures
+from assay.report.bias_figures import panels
 from assay.report.rendering import render
 
 _MOST_BYTES = 2_900_000
@@ -22,6 +23,7 @@ def findings_page(run: Discovery, command: str) -> str:
             kind: figures.bars(found, () if kind == "associations" else run.drivers)
             for kind, found in run.lists.items()
         },
+        panels=panels(run.bias),
         courses=[figures.course(trend) for trend in run.trends],
         model=figures.model_figures(run.models) if run.models else None,
     )

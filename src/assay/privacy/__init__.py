@@ -1,0 +1,12 @@
+"""The people in the data: who can be singled out, a safer copy, and how a model treats groups."""
+
+from typing import TYPE_CHECKING
+
+from assay._runtime.exports import exporter
+
+if TYPE_CHECKING:
+    from assay.privacy.auditing import bias as bias
+
+_HOMES = {"bias": "auditing"}
+__all__ = sorted(_HOMES)
+__getattr__ = exporter(__name__, _HOMES)
