@@ -10,11 +10,14 @@ from assay._runtime.arrays import Floats, Ints
 from assay._runtime.memory import require_memory
 from assay.conditions.condition import spell
 from assay.data import Column, Kind, Matrix
+from assay.data.prose import Axis, Word
 
 MOST_LEVELS = 100
 _FEWEST_LEVELS = 8
 _MOST_INDICATOR_CELLS = 2**27
 _FARTHEST = 1e30
+# The axes of a text share one scale, which keeps their geometry and makes them weigh as about ten columns.
+_AXIS_SCALE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,8 @@ class Measured:
     def of(cls, column: Column, values: Floats, weights: Floats, standardise: bool) -> "Measured":
         """The output that fills gaps with the mean. A yes-or-no stays 0 or 1."""
         mean, deviation = mean_and_deviation(values, weights)
+        if isinstance(column, Axis):
+            return cls(column, mean, mean, _AXIS_SCALE)
         if standardise and column.kind != Kind.BINARY:
             return cls(column, mean, mean, deviation or 1.0)
         return cls(column, mean, 0.0, 1.0)
@@ -37,7 +42,11 @@ class Measured:
     @property
     def names(self) -> list[str]:
         """The name of the output."""
-        if self.column.kind == Kind.BINARY and len(self.column.levels) == 2:
+        if (
+            self.column.kind == Kind.BINARY
+            and len(self.column.levels) == 2
+            and not isinstance(self.column, Word)
+        ):
             return [f"{self.column.name} is {spell(self.column.levels[1])}"]
         return [self.column.name]
 

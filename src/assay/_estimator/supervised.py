@@ -9,9 +9,12 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 
 from assay._estimator.labels import amounts, class_codes, row_weights, target_name
 from assay._estimator.table import TableEstimator
+from assay._estimator.wording import holds_prose, spelled_out
 from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
 from assay.data import Matrix
+
+_INPUTS = ("n_features_in_", "feature_names_in_")
 
 
 class Training(NamedTuple):
@@ -27,6 +30,7 @@ class Supervised(TableEstimator):
 
     target_name_: str
     classes_: NDArray[Any]
+    _reads_words = False
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -44,10 +48,24 @@ class Supervised(TableEstimator):
     def _learn_classes(self, X: Any, y: Any, sample_weight: Any = None) -> Training:
         matrix = self._learn(X)
         self.classes_, codes = class_codes(y)
-        return self._training(matrix, y, codes, sample_weight)
+        training = self._training(matrix, y, codes, sample_weight)
+        return self._with_words(training, len(self.classes_))
 
     def _learn_amounts(self, X: Any, y: Any, sample_weight: Any = None) -> Training:
-        return self._training(self._learn(X), y, amounts(y), sample_weight)
+        return self._with_words(self._training(self._learn(X), y, amounts(y), sample_weight), 0)
+
+    def _with_words(self, training: Training, classes: int) -> Training:
+        """The rows with their texts spelled out. `columns_` follows; the inputs stay the table's columns."""
+        if not holds_prose(training.matrix):
+            return training
+        inputs = {name: part for name, part in vars(self).items() if name in _INPUTS}
+        target = training.target[:, None]
+        matrix = self._learn(
+            spelled_out(training.matrix, target == np.arange(classes) if classes else target)
+        )
+        self.__dict__.pop("feature_names_in_", None)
+        self.__dict__.update(inputs)
+        return training._replace(matrix=matrix)
 
     def _training(self, matrix: Matrix, y: Any, target: Floats, sample_weight: Any) -> Training:
         if len(target) != matrix.rows:

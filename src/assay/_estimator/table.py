@@ -1,6 +1,6 @@
 """The base of every estimator."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_array, check_is_fitted
 
 from assay._runtime.errors import AssayError
 from assay.data import Column, Matrix
+from assay.data.prose import bare
 from assay.distance.encoding import as_table, encode, learn
 from assay.distance.metrics import Metric
 from assay.distance.sets import are_items, holds_sets, set_matrix
@@ -24,6 +25,7 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
     """
 
     columns_: tuple[Column, ...]
+    _reads_words: ClassVar[bool] = False
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -32,12 +34,13 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _learn(self, X: Any) -> Matrix:
-        matrix = learn(self._checked(X))
+        matrix = learn(self._checked(X), words=self._reads_words)
         self._remember(X, matrix.columns)
         return matrix
 
     def _learn_space(self, X: Any, metric: str | Metric) -> Space:
-        space = Space.of(self._checked(X), metric)
+        table, mixed = self._checked(X), self._reads_words and metric in ("auto", "gower")
+        space = Space.of(learn(table, words=True) if mixed else table, metric)
         self._remember(X, space.columns)
         return space
 
@@ -59,7 +62,7 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
 
     def _remember(self, X: Any, columns: tuple[Column, ...]) -> None:
-        self.columns_, self.n_features_in_ = columns, len(columns)
+        self.columns_, self.n_features_in_ = tuple(map(bare, columns)), len(columns)
         self.__dict__.pop("feature_names_in_", None)
         if _is_frame(X):
             self.feature_names_in_ = np.array([column.name for column in columns], object)

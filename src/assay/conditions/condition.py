@@ -30,7 +30,12 @@ class Condition:
     or_missing: bool = False
 
     def __str__(self) -> str:
-        return f"{self.column.name} is {self.predicate}"
+        return f"{self.column.name} {self.phrase}"
+
+    @property
+    def phrase(self) -> str:
+        """The words that follow the column's name."""
+        return f"is {self.predicate}"
 
     @property
     def predicate(self) -> str:
@@ -68,7 +73,7 @@ class Condition:
 
     def to_polars(self) -> pl.Expr:
         """The condition on a table that `assay.read` returned. It is never null."""
-        cells = _cells(self.column.name)
+        cells = cells_of(self.column.name)
         absent = cells.is_null() | _one_of(cells, self.column.placeholders)
         operator, values = self._plain()
         match operator:
@@ -125,8 +130,8 @@ def spell(value: Value) -> str:
     return exact(value)
 
 
-def _cells(name: str) -> pl.Expr:
-    # To Polars, a bare "*" means every column.
+def cells_of(name: str) -> pl.Expr:
+    """A column as an expression. To Polars, a bare "*" would mean every column."""
     return pl.col(r"^\*$" if name == "*" else name)
 
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from assay._runtime.arrays import Mask
 from assay.conditions.condition import Condition
+from assay.conditions.contains import Contains, phrase_of
 from assay.conditions.sql import STANDARD, Spelling
 from assay.data.matrix import Matrix
 
@@ -25,7 +26,7 @@ class Rule:
         return len(self.conditions)
 
     def __str__(self) -> str:
-        return " and ".join(f"{name} is {words}" for name, words in self.clauses) or "any row"
+        return " and ".join(f"{name} {words}" for name, words in self.phrases) or "any row"
 
     @property
     def columns(self) -> list[str]:
@@ -46,6 +47,11 @@ class Rule:
             for name in self.columns
         ]
 
+    @property
+    def phrases(self) -> list[tuple[str, str]]:
+        """Each column's name, with the words that follow it. Two bounds, or several words, make one."""
+        return [(name, _phrase([one for one in self if one.column.name == name])) for name in self.columns]
+
     def mask(self, matrix: Matrix) -> Mask:
         """Which rows of an encoded table meet the rule."""
         met = np.ones(matrix.rows, np.bool_)
@@ -60,3 +66,10 @@ class Rule:
     def to_sql(self, spelling: Spelling = STANDARD) -> str:
         """The rule as the body of a WHERE clause."""
         return " AND ".join(condition.to_sql(spelling) for condition in self) or "TRUE"
+
+
+def _phrase(conditions: list[Condition]) -> str:
+    if texts := [one for one in conditions if isinstance(one, Contains)]:
+        return phrase_of(texts)
+    lower_first = sorted(conditions, key=lambda condition: condition.operator != ">")
+    return "is " + " but ".join(condition.predicate for condition in lower_first)

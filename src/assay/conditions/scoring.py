@@ -7,10 +7,14 @@ then test those cells, under the name `_row`.
 from collections.abc import Sequence
 from datetime import date, datetime, time
 
+from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_choice
+from assay.conditions.contains import Contains
 from assay.conditions.rule import Rule
 from assay.conditions.sql import Spelling, identifier, literal
 from assay.data.column import Column, Value
+from assay.data.prose import Axis
+from assay.data.words import pattern, plain_pattern
 
 DIALECTS = ("duckdb", "sqlite", "postgres")
 _NOT_FINITE = ("NaN", "nan", "-nan", "Infinity", "-Infinity", "inf", "-inf")
@@ -20,29 +24,35 @@ _TRUTHS = {"yes", "no", "y", "n", "t", "f", "true", "false"}
 def select(cases: Sequence[tuple[Rule, Value]], dialect: str, table: str) -> str:
     """Every column of `table`, and `prediction`: the value of the first rule met, or else the last one."""
     dialect = check_choice("SQL dialect", dialect.lower().removesuffix("ql"), DIALECTS)
+    tested = [condition for rule, _ in cases[:-1] for condition in rule]
+    if any(isinstance(one.column, Axis) for one in tested):
+        raise AssayError("a database cannot embed text. Use assay apply, or learn without --embed.")
+    sought = {(one.column.name, one.word): one for one in tested if isinstance(one, Contains) and one.word}
+    # The number comes first, since PostgreSQL cuts long names short.
+    flags = {key: identifier(f"_{number} {key[1]}") for number, key in enumerate(sought, 1)}
     spelling = Spelling(
-        lambda name: f"_row.{identifier(name)}", _for_sqlite if dialect == "sqlite" else literal
+        lambda name: f"_row.{identifier(name)}",
+        _for_sqlite if dialect == "sqlite" else literal,
+        lambda name, word: f"_row.{flags[name, word]}",
     )
+    fields = {identifier(one.column.name): _cell(one.column, dialect) for one in tested}
+    fields |= {flags[key]: _flag(one, dialect) for key, one in sought.items()}
     source = f"{'.'.join(map(identifier, table.split('.')))} AS _table"
-    columns = {condition.column.name: condition.column for rule, _ in cases[:-1] for condition in rule}
-    if not columns:
-        return f"SELECT *, {_choice(cases, spelling)} AS prediction\nFROM {source};\n"
-    cells = ",\n".join(
-        f"    {_cell(column, dialect)} AS {identifier(name)}" for name, column in columns.items()
-    )
+    return _query(_choice(cases, spelling), fields, source, dialect)
+
+
+def _query(choice: str, fields: dict[str, str], source: str, dialect: str) -> str:
+    if not fields:
+        return f"SELECT *, {choice} AS prediction\nFROM {source};\n"
     if dialect == "duckdb":
         # A correlated subquery would lose the order of the rows.
-        named = ",\n".join(
-            f"    {identifier(name)} := {_cell(column, dialect)}" for name, column in columns.items()
-        )
+        named = ",\n".join(f"    {name} := {value}" for name, value in fields.items())
         return (
-            f"SELECT * EXCLUDE (_row), {_choice(cases, spelling)} AS prediction\n"
+            f"SELECT * EXCLUDE (_row), {choice} AS prediction\n"
             f"FROM (SELECT *, struct_pack(\n{named}\n  ) AS _row FROM {source});\n"
         )
-    return (
-        f"SELECT *, (SELECT {_choice(cases, spelling)} FROM (SELECT\n{cells}\n  ) AS _row) AS prediction\n"
-        f"FROM {source};\n"
-    )
+    cells = ",\n".join(f"    {value} AS {name}" for name, value in fields.items())
+    return f"SELECT *, (SELECT {choice} FROM (SELECT\n{cells}\n  ) AS _row) AS prediction\nFROM {source};\n"
 
 
 def _choice(cases: Sequence[tuple[Rule, Value]], spelling: Spelling) -> str:
@@ -55,13 +65,22 @@ def _choice(cases: Sequence[tuple[Rule, Value]], spelling: Spelling) -> str:
     return f"CAST({choice} AS DOUBLE PRECISION)" if isinstance(otherwise, float) else choice
 
 
+def _flag(test: Contains, dialect: str) -> str:
+    """Whether a text contains a word. SQLite has no regular expressions, and a locale may not know case."""
+    text = f"COALESCE({_cell(test.column, dialect)}, '')"
+    if dialect == "duckdb":
+        return f"{text} ~ {literal(pattern(test.word))}"
+    operator, rest = ("GLOB", "*") if dialect == "sqlite" else ("~", "")
+    return f"(' ' || {text} || ' ') {operator} {literal(rest + plain_pattern(test.word) + rest)}"
+
+
 def _cell(column: Column, dialect: str) -> str:
     """A column's value, which is NULL wherever assay sees a gap."""
     cell, storage = f"_table.{identifier(column.name)}", column.parsing.storage
     text = f"TRIM(CAST({cell} AS TEXT))"
     if storage == "string":
         # DuckDB loads a column of yes and no as BOOLEAN, which still compares with those words.
-        truths = dialect == "duckdb" and {str(level).lower() for level in column.levels} <= _TRUTHS
+        truths = dialect == "duckdb" and set() < {str(level).lower() for level in column.levels} <= _TRUTHS
         return cell if truths and not column.parsing.markers else _unless(text, column.parsing.markers, text)
     if dialect == "sqlite":
         return _sqlite_cell(cell, storage)

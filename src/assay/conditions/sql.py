@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import date, datetime, time
 from typing import NamedTuple
 
+from assay.data import words
 from assay.data.column import Value
 
 
@@ -31,11 +32,17 @@ def literal(value: Value) -> str:
     return text + "e0" if isinstance(value, float) and len(text) > 12 and "e" not in text else text
 
 
+def contains(name: str, word: str) -> str:
+    """The test, never null, that a column's text contains a word, as DuckDB and Polars take it."""
+    return f"(COALESCE({identifier(name)}, '') ~ {literal(words.pattern(word))})"
+
+
 class Spelling(NamedTuple):
-    """How a query refers to a column, and writes a value."""
+    """How a query refers to a column, writes a value, and looks for a word."""
 
     cell: Callable[[str], str] = identifier
     literal: Callable[[Value], str] = literal
+    contains: Callable[[str, str], str] = contains
 
     def membership(self, name: str, values: Sequence[Value], *, negated: bool = False) -> str:
         """The test that a column holds one of `values`, or none of them."""

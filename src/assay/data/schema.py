@@ -14,6 +14,7 @@ from assay.data.hints import Hints
 from assay.data.inference import infer, threads_for
 from assay.data.matrix import Matrix
 from assay.data.names import resolve
+from assay.data.prose import Prose
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,11 @@ class Schema:
         """The matrix of a frame that `parse` or `assay.read` returned."""
         values = np.empty((len(self), frame.height))
 
-        def fill(position: int) -> None:
+        def fill(position: int) -> Column:
             column = self.columns[position]
-            values[position] = column.encode(frame.get_column(column.name))
+            cells = frame.get_column(column.name)
+            column = column.holding(cells) if isinstance(column, Prose) else column
+            values[position] = column.encode(cells)
+            return column
 
-        run_blocks(fill, range(len(self)), n_jobs=threads_for(frame, n_jobs))
-        return Matrix(self.columns, values)
+        return Matrix(tuple(run_blocks(fill, range(len(self)), n_jobs=threads_for(frame, n_jobs))), values)

@@ -13,6 +13,7 @@ from assay._runtime.arrays import Floats, Ints
 from assay._runtime.errors import AssayError
 from assay.conditions.condition import spell
 from assay.data import Matrix
+from assay.data.prose import Prose
 from assay.discover.groups import Groups
 from assay.evaluate.held_out import Truth, positive_class
 from assay.evaluate.plans import Plan
@@ -47,10 +48,17 @@ class Examples:
         rows = profile.sample(most_rows or profile.rows, target.values)
         units = np.unique(groups.units[rows], return_inverse=True)[1] if groups else np.arange(len(rows))
         positions = [profile.matrix.positions[name] for name in columns]
-        matrix = Matrix(
-            tuple(profile.matrix.columns[position] for position in positions),
+        own, values = (
+            [profile.matrix.columns[at] for at in positions],
             profile.matrix.values[np.ix_(np.array(positions), rows)],
         )
+        for at, column in enumerate(own):
+            if isinstance(column, Prose) and 2 * len(rows) < profile.rows:
+                # A corpus judges its words on a sample, which would hold too few of these rows.
+                cells = profile.table.frame[column.name].gather(rows)
+                own[at] = column.holding(cells)
+                values[at] = own[at].encode(cells)
+        matrix = Matrix(tuple(own), values)
         return cls(target.column.name, rows, matrix, _truth(target, rows, units, classes))
 
     @property

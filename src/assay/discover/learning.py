@@ -11,6 +11,7 @@ from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, quoted
 from assay.data.notes import Change, option
+from assay.data.prose import sources
 from assay.discover.examples import Examples, holds_classes
 from assay.discover.groups import Groups
 from assay.discover.handling import changes_of, dividers_aside
@@ -89,7 +90,7 @@ class Learning:
             "answer": self.answer,
             "target": self.target.column.name,
             "rows": self.profile.rows,
-            "columns": [column.name for column in self.model.columns_],
+            "columns": [column.name for column in sources(self.model.columns_)],
             "set_aside": [vars(aside) for aside in self.set_aside],
             "model": {"name": self.name, **self.validation.to_dict(), "text": str(self.model)},
             "confusion": counts.to_dict() if (counts := self.validation.confusion) else None,

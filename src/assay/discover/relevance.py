@@ -7,6 +7,7 @@ from scipy import special
 
 from assay._runtime.arrays import Bytes, Floats
 from assay._runtime.blocks import run_blocks
+from assay.data.prose import Prose
 from assay.measures.dependence import chi_square, column_totals, used_shape
 from assay.quality.profile import Profile
 from assay.quality.target import Target
@@ -33,7 +34,20 @@ def links(profile: Profile, target: Target, columns: list[str]) -> list[Link]:
     def link(name: str) -> Link:
         position = profile.matrix.positions[name]
         table = cross_table(profile.bins.codes[position], outcomes, 256, len(binning.sizes))
-        table = _coarser(table, profile.bins.binnings[position])
+        own = measured(name, _coarser(table, profile.bins.binnings[position]))
+        column = profile.matrix.columns[position]
+        return min(own, by_words(column), key=lambda one: one.p_value) if isinstance(column, Prose) else own
+
+    def by_words(column: Prose) -> Link:
+        """The link of the text's most telling word, adjusted for the choice among all."""
+        codes, known = profile.matrix[column.name][target.rows], outcomes[target.rows]
+        words = column.corpus.vocabulary(codes)
+        best = column.corpus.telling(codes, words, known[:, None] == np.arange(len(binning.sizes)))[:1]
+        flags = column.corpus.containing(codes, [words[at] for at in best]).sum(axis=1).astype(np.uint8)
+        found = measured(column.name, cross_table(flags, known, 256, len(binning.sizes)))
+        return found._replace(p_value=min(1.0, found.p_value * max(1, len(words))))
+
+    def measured(name: str, table: Floats) -> Link:
         rows, classes = used_shape(table)
         freedom, statistic = (rows - 1) * (classes - 1), chi_square(table)
         if min(rows, classes) < 2:

@@ -9,6 +9,7 @@ import numpy as np
 
 from assay._runtime.arrays import Bytes, Floats, Ints
 from assay.conditions import Condition, Findings, Rule
+from assay.data import Kind
 from assay.discover.outcomes import Outcome
 from assay.discover.relevance import Link
 from assay.patterns.bin_rules import bin_rule
@@ -60,7 +61,8 @@ def find_reversals(
 ) -> list[Reversal]:
     """The drivers that reverse, and then any plain difference which does, and so was not listed as one."""
     rows = np.sort(profile.sample(_TESTED_ROWS, target.values))
-    linked = [link.column for link in links if link.p_value < _CLEAR_LINK]
+    texts = {column.name for column in profile.matrix.columns if column.kind == Kind.TEXT}
+    linked = [link.column for link in links if link.p_value < _CLEAR_LINK and link.column not in texts]
     dividers = {name: _groups(profile, name, rows) for name in linked[:_MOST_DIVIDERS]}
     claims = list(_claims(profile, target, drivers, linked))
     critical = -NormalDist().inv_cdf(alpha / max(1, len(claims) * len(dividers)))

@@ -143,7 +143,8 @@ def column_of(stored: dict[str, Any], table: Table) -> Column:
         parsing = Parsing("float")
     else:
         own = table.schema[name].parsing
-        parsing = Parsing("string", own.markers) if any(isinstance(level, str) for level in levels) else own
+        written = kind == Kind.TEXT or any(isinstance(level, str) for level in levels)
+        parsing = Parsing("string", own.markers) if written else own
     # Dates are recorded as text, and the conditions spell out their placeholders anyway.
     placeholders = tuple(stored.get("placeholders", ())) if kind == Kind.NUMERIC else ()
     return Column(name, kind, "", levels, parsing, placeholders)

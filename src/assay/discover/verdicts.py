@@ -57,7 +57,7 @@ class Review:
         if target is None:
             aside = usable(profile, ignore, keep, copies=False)[1]
         else:
-            aside = set_aside(profile, target, ignore, keep)
+            aside = set_aside(profile, target, ignore, keep, words=False)
             rows = np.setdiff1d(target.rows, profile.copied_rows, assume_unique=True)
         gone = {one.column for one in aside} | ({target.column.name} if target else set())
         positions = [at for name, at in profile.matrix.positions.items() if name not in gone]

@@ -11,10 +11,14 @@ from assay.data import Column, Kind, Matrix, Schema
 from assay.data.frames import to_frame
 from assay.data.kinds import levels_of
 from assay.data.parsing import Parsing
+from assay.data.prose import Prose, as_prose, derive, sources
 
 
-def learn(table: Any) -> Matrix:
-    """The matrix of a table, with the kind of each column inferred. An array of numbers is all numeric."""
+def learn(table: Any, *, words: bool = False) -> Matrix:
+    """The matrix of a table, with the kind of each column inferred. An array of numbers is all numeric.
+
+    Each text is a label; with `words`, a column of sentences is `Prose` instead.
+    """
     table = as_table(table)
     if isinstance(table, Matrix):
         return table
@@ -22,16 +26,17 @@ def learn(table: Any) -> Matrix:
         names = (f"x{position}" for position in range(table.shape[1]))
         return encode(table, tuple(Column(name, Kind.NUMERIC, parsing=Parsing("float")) for name in names))
     schema, frame = Schema.infer_and_parse(table)
-    return Schema(tuple(_comparable(column, frame.get_column(column.name)) for column in schema)).encode(
-        frame
-    )
+    columns = map(as_prose, schema, frame) if words else schema
+    return Schema(tuple(map(_comparable, columns, frame))).encode(frame)
 
 
 def encode(table: Any, columns: tuple[Column, ...]) -> Matrix:
     """The matrix of later rows. A frame is matched to `columns` by name, and an array by position."""
     table = as_table(table)
-    if isinstance(table, Matrix):
-        return table
+    return derive(table if isinstance(table, Matrix) else _encode(table, sources(columns)), columns)
+
+
+def _encode(table: Any, columns: tuple[Column, ...]) -> Matrix:
     schema = Schema(columns)
     if isinstance(table, np.ndarray):
         if table.shape[1] != len(columns):
@@ -83,7 +88,7 @@ def _is_numbers(table: Any) -> bool:
 
 
 def _comparable(column: Column, values: pl.Series) -> Column:
-    if column.kind == Kind.NOMINAL or column.continuous:
+    if column.kind == Kind.NOMINAL or column.continuous or isinstance(column, Prose):
         return column
     if values.dtype.is_numeric():
         return replace(column, kind=Kind.NUMERIC, levels=())

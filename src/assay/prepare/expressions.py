@@ -14,7 +14,7 @@ from assay.prepare.columns import take
 # Comments and every other way of quoting are left out, so that no word can hide from the checks.
 _TOKEN = re.compile(
     r"""\s*('(?:[^']|'')*'|"(?:[^"]|"")*"|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|\w+"""
-    r"""|::|<=|>=|<>|!=|\|\||-(?!-)|/(?![*/])|[+*%=<>(),])\s*"""
+    r"""|::|<=|>=|<>|!=|\|\||-(?!-)|/(?![*/])|[+*%=<>(),~])\s*"""
 )
 _BEYOND_THE_ROW = {"select", "over", "values", "table", "current_date", "current_time", "current_timestamp"}
 _BARRED_CALLS = re.compile(r"(?:read|scan|write)_\w*|columns|random|rand|now")

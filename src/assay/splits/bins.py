@@ -61,6 +61,8 @@ class Binning:
         """The bin of each encoded value."""
         if self.column.continuous:
             return _bin_numbers(values, self.cuts)
+        if not self.column.categorical:
+            return np.isnan(values) * np.uint8(MISSING)
         lookup = np.full(len(self.column.levels) + 2, OTHER, np.uint8)
         lookup[self.sole.astype(np.int64)] = np.arange(len(self.sole))
         return _bin_levels(values, lookup)

@@ -9,6 +9,9 @@ from assay._runtime.arrays import Ints, Mask, Words
 from assay._runtime.bitsets import pack, word_count
 from assay._runtime.blocks import run_blocks
 from assay.conditions import Condition, Rule
+from assay.conditions.condition import Operator
+from assay.conditions.contains import Contains, in_own_terms
+from assay.data.prose import Prose
 from assay.patterns.tabular.counting import bin_bitsets, count_with
 from assay.splits.bins import MISSING, Binning, Bins
 
@@ -123,12 +126,15 @@ class Catalogue:
             wanted[position, [*binning.spread_cuts(10), *binning.spread_cuts(50)[[0, -1]]]] = True
         return np.extract(wanted[self.column[cuts], self.code[cuts]], cuts)
 
-    def rule_counts(self, *, ranges: bool) -> list[int]:
-        """The number of rules of one, two and three conditions. With `ranges`, two may share a column."""
+    def rule_counts(self, *, ranges: bool, flags: int = 0) -> list[int]:
+        """The number of rules of one, two and three conditions. With `ranges`, two may share a column.
+
+        `flags` more columns of yes and no are counted, which a screen kept out of the catalogue.
+        """
         counts = [1, 0, 0, 0]
         by_operator = np.zeros((len(self.bins.binnings), 5), np.int64)
         np.add.at(by_operator, (self.column[self.usable], self.operator[self.usable]), 1)
-        for own in by_operator.tolist():
+        for own in [*by_operator.tolist(), *[[2, 0, 0, 0, 0]] * flags]:
             ways = [1, sum(own), own[AT_MOST] * own[OVER] * ranges, 0]
             counts = [
                 sum(ways[used] * counts[length - used] for used in range(length + 1)) for length in range(4)
@@ -152,14 +158,15 @@ class Catalogue:
         )
         column = binning.column
         if operator in (ABSENT, PRESENT):
-            return Condition(column, "missing" if operator == ABSENT else "present")
+            gap: Operator = "missing" if operator == ABSENT else "present"
+            return Contains(Prose.of(column), gap) if isinstance(column, Prose) else Condition(column, gap)
         side = {
             LEVEL: binning.sole[code : code + 1],
             AT_MOST: binning.sole[: code + 1],
             OVER: binning.sole[code + 1 :],
         }[operator]
         if len(side) == 1 and not np.isnan(side[0]):
-            return Condition(column, "in", (column.to_value(side[0]),))
+            return in_own_terms(Condition(column, "in", (column.to_value(side[0]),)))
         threshold = column.to_value((binning.cuts if column.continuous else binning.sole)[code])
         return Condition(column, "<=" if operator == AT_MOST else ">", (threshold,))
 

@@ -19,6 +19,7 @@ from assay.patterns.tabular.evidence import amount_finding, evidence_rows, rate_
 from assay.patterns.tabular.screening import Shortlist, screen_drivers
 from assay.patterns.tabular.testing import Layers
 from assay.patterns.tabular.thinning import Pick, Thinning
+from assay.patterns.tabular.words import with_words
 from assay.quality.profile import Profile
 from assay.quality.target import Target
 
@@ -40,7 +41,7 @@ def subgroups(
     `table` is a frame or anything that `assay.read` takes. The chance of any false finding is at most
     `alpha`. Unlike `assay.mine`, this sets no column aside as a leak. Time is linear in the rows.
     """
-    profile = Profile.of(load_table(table, ReadOptions(n_jobs=n_jobs)), n_jobs=n_jobs)
+    profile = Profile.of(load_table(table, ReadOptions(n_jobs=n_jobs)).searching([]), n_jobs=n_jobs)
     goal = Target.of(profile, target, positive)
     left_out = {goal.column.name, *map(profile.table.name_of, as_names(ignore))}
     return find_drivers(
@@ -63,11 +64,14 @@ def find_drivers(
     check_alpha(alpha)
     rows = evidence_rows(profile, target.rows)
     bins = profile.bins.select([profile.matrix.positions[name] for name in columns], rows)
-    catalogue = Catalogue.of(bins, _outcomes(target, rows), profile.n_jobs)
+    outcomes = _outcomes(target, rows)
+    bins, unlisted = with_words(bins, profile.matrix, rows, outcomes)
+    catalogue = Catalogue.of(bins, outcomes, profile.n_jobs)
     if not len(catalogue):
         return Findings()
     tests = len(catalogue.outcomes) * (1 if target.task == "multiclass" else 2)
-    layers = Layers(tuple(tests * count for count in catalogue.rule_counts(ranges=True)), alpha, share)
+    rules = catalogue.rule_counts(ranges=True, flags=unlisted)
+    layers = Layers(tuple(tests * count for count in rules), alpha, share)
     shortlist = screen_drivers(catalogue, layers)
     describe = partial(_finding, profile.matrix, target, catalogue)
     if target.task == "multiclass":

@@ -4,6 +4,7 @@ import numpy as np
 
 from assay._runtime.arrays import Floats, Int32s
 from assay.conditions.condition import Condition, Operator
+from assay.conditions.contains import in_own_terms
 from assay.conditions.rule import Rule
 from assay.data import Column
 from assay.predict.ripper import scan
@@ -49,7 +50,7 @@ def _condition(column: Column, operator: int, tests: list[Test]) -> Condition:
     values = (
         () if operator >= scan.MISSING else tuple(column.to_value(test.value) for test in sorted(set(tests)))
     )
-    return Condition(column, _OPERATORS[operator], values)
+    return in_own_terms(Condition(column, _OPERATORS[operator], values))
 
 
 def _central(column: Column, values: Floats, cut: float) -> float:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from assay._runtime.arrays import Mask
 from assay.conditions.condition import Condition, Operator
+from assay.conditions.contains import in_own_terms
 from assay.conditions.rule import Rule
 from assay.data import Column, Kind
 from assay.predict.tree.nodes import Tree
@@ -53,7 +54,7 @@ class Region:
             ("not in" if self.open else "in", sorted(self.levels)),
         ]
         found = tuple(
-            Condition(column, operator, tuple(map(column.to_value, codes)), self.gaps)
+            in_own_terms(Condition(column, operator, tuple(map(column.to_value, codes)), self.gaps))
             for operator, codes in tests
             if codes
         )
