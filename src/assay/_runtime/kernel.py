@@ -24,7 +24,9 @@ def kernel(function: Function) -> Function:
     previous = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder) if folder else previous
     try:
-        compiler = numba.njit(nogil=True, cache=folder is not None, error_model="numpy")
+        compiler = numba.njit(
+            nogil=True, cache=folder is not None, error_model="numpy", no_cfunc_wrapper=True
+        )
         return cast(Function, compiler(function))
     finally:
         numba.config.CACHE_DIR = previous

@@ -7,12 +7,13 @@ import numpy as np
 
 from assay._runtime.arrays import Floats, Ints
 from assay._runtime.kernel import kernel
+from assay._runtime.steps import kernel_loop
 
 _RUN, _HALVINGS = 256, 6
 LANES = 32
 
 
-@kernel
+@kernel_loop
 def least(values: Floats, count: int) -> int:
     """The position of the first minimum among the first `count` values, none of them negative."""
     # Such floats sort as their bits do, and only a minimum of integers is vectorised.

@@ -17,14 +17,12 @@ widened = cast(Callable[[Any], int], np.int64)
 
 def kernel_loop(function: Function) -> Function:
     """A `@kernel` that works in arrays which its caller owns, and returns only numbers."""
-    return _with_options(function, _nrt=False, no_cfunc_wrapper=True)
+    return _with_options(function, _nrt=False)
 
 
 def kernel_step(function: Function) -> Function:
     """A named step of a `@kernel_loop`. It is inlined there, and Python cannot call it."""
-    return _with_options(
-        function, _nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True
-    )
+    return _with_options(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
 
 
 def kernel_view(function: Function) -> Function:

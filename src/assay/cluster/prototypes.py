@@ -10,6 +10,7 @@ from assay._runtime.arrays import Floats, Ints
 from assay._runtime.blocks import run_blocks, spans
 from assay._runtime.errors import AssayError
 from assay._runtime.kernel import kernel
+from assay._runtime.steps import kernel_loop
 from assay.data import Column, Kind, Matrix
 from assay.distance.formula import MISMATCH, TILE, Formula, measure, scratch
 from assay.distance.metrics import Metric
@@ -43,7 +44,7 @@ def assign(space: Space, centres: Floats, n_jobs: int | None = 1) -> tuple[Ints,
     """Each row's nearest centre, the first among equals, and its distance from it."""
     labels, distances = np.zeros(space.rows, np.int64), np.full(space.rows, np.inf)
     run_blocks(
-        lambda span: _assign(space.how, space.points, *span, centres, labels, distances),
+        lambda span: _assign(space.how, space.points, *span, centres, scratch(), labels, distances),
         spans(space.rows, centres.size),
         n_jobs=n_jobs,
     )
@@ -130,11 +131,17 @@ def _fill_empty(labels: Ints, costs: Floats, count: int) -> None:
         labels[row], costs[row] = empty, 0
 
 
-@kernel
+@kernel_loop
 def _assign(
-    how: Formula, points: Floats, start: int, stop: int, centres: Floats, labels: Ints, nearest: Floats
+    how: Formula,
+    points: Floats,
+    start: int,
+    stop: int,
+    centres: Floats,
+    buffer: Floats,
+    labels: Ints,
+    nearest: Floats,
 ) -> None:
-    buffer = scratch()
     for first in range(start, stop, TILE):
         last = min(first + TILE, stop)
         for centre in range(centres.shape[1]):

@@ -111,12 +111,12 @@ def _norm(how: Formula, queries: Floats, query: int, points: Floats, point: int)
     return largest * math.pow(total, 1 / how.power) if largest else 0.0
 
 
-@kernel
+@kernel_step
 def _known(term: float) -> float:
     return term if term > 0 else 0.0
 
 
-@kernel
+@kernel_step
 def _with_term(total: float, term: int, gap: float, scale: float, power: float) -> float:
     if term == SQUARE:
         return total + (gap * scale) * (gap * scale)
@@ -129,7 +129,7 @@ def _with_term(total: float, term: int, gap: float, scale: float, power: float) 
     return total + (math.pow(gap * scale, power) if term == POWER else 0.0)
 
 
-@kernel
+@kernel_step
 def _average(
     how: Formula, queries: Floats, query: int, points: Floats, start: int, stop: int, out: Floats
 ) -> None:
@@ -186,7 +186,7 @@ def bound_each(
         out[at] = _ended(out[at], how.ending, weight, how.power)
 
 
-@kernel
+@kernel_step
 def _ended(total: float, ending: int, weight: float, power: float) -> float:
     if ending == MEAN:
         return total / weight
@@ -208,7 +208,7 @@ def measure_row(
             out[np.uint64(first + at)] = buffer[0, at]
 
 
-@kernel
+@kernel_step
 def swap_points(points: Floats, left: int, right: int) -> None:
     """Exchange two points."""
     for column in range(len(points)):

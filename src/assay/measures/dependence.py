@@ -26,10 +26,11 @@ def column_totals(table: Floats) -> Floats:
 def used_shape(table: Floats) -> tuple[int, int]:
     """How many rows and columns hold a count."""
     rows = columns = 0
+    totals = column_totals(table)
     for row in range(table.shape[0]):
         rows += total(table[row]) > 0
-    for column_total in column_totals(table):
-        columns += column_total > 0
+    for column in range(len(totals)):
+        columns += totals[column] > 0
     return rows, columns
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from assay._runtime.arrays import Bytes, Floats, Ints
 from assay._runtime.blocks import run_blocks
 from assay._runtime.kernel import kernel
+from assay._runtime.steps import widened
 from assay._runtime.words import counted, listed, percent, quoted
 from assay.conditions.condition import Condition
 from assay.data.matrix import Matrix
@@ -112,7 +113,9 @@ def _best_groups(codes: Bytes, gaps: Ints, sizes: Ints, shapes: Ints) -> Floats:
                 size * shapes[column, 1] + sizes[column, code],
             )
             _consider(best[column], code, inside, size, len(gaps), codes.shape[1])
-        _consider(best[column], MISSING, hits[MISSING], sizes[column, MISSING], len(gaps), codes.shape[1])
+        _consider(
+            best[column], widened(MISSING), hits[MISSING], sizes[column, MISSING], len(gaps), codes.shape[1]
+        )
         for row in gaps:
             hits[codes[column, row]] = 0
     return best
