@@ -1,6 +1,7 @@
 """Gradient boosting (Friedman 2001) and a random forest (Breiman 2001), on coded columns."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +31,12 @@ class Trees:
         values = np.concatenate([np.empty((0, len(start)), np.float32), *(tree.values for tree in trees)])
         values[links[:, 0] != LEAF] = 0
         return cls(start, np.cumsum(sizes) - sizes, links, values)
+
+    @classmethod
+    def averaged(cls, trees: list[Nodes]) -> "Trees":
+        """Trees whose sum is the mean of the given ones."""
+        shares = [Nodes(tree.links, tree.values / np.float32(len(trees))) for tree in trees]
+        return cls.of(np.zeros(trees[0].values.shape[1]), shares)
 
     def predict(self, codes: Bytes, nominal: Mask) -> Floats:
         """`sums[row, output]`."""
@@ -68,18 +75,17 @@ class _Grower:
         return Nodes(self.nodes.links[:size].copy(), self.nodes.values[:size] * scale)
 
 
-def forest(
-    codes: Bytes, nominal: Mask, targets: Floats, count: int, generator: np.random.Generator, *, classes: bool
-) -> Trees:
-    """Deep trees on resampled rows, whose sum is their mean. `targets[row]` is an amount, or class flags."""
+def deep_trees(
+    codes: Bytes, nominal: Mask, targets: Floats, generator: np.random.Generator, *, classes: bool
+) -> Iterator[Nodes]:
+    """A forest's trees, without end, each on resampled rows. `targets[row]` is an amount, or class flags."""
     (columns, rows), outputs = codes.shape, targets.shape[1]
     tries = max(math.ceil(math.sqrt(columns)), 0 if classes else columns // 3)
     limits = Limits(40, tries, float(max(1, rows // _MOST_LEAVES)), 0.0, 1e-12)
-    grower, unweighted, trees = _Grower(codes, nominal, outputs, generator), np.c_[np.ones(rows), targets], []
-    for _ in range(count):
+    grower, unweighted = _Grower(codes, nominal, outputs, generator), np.c_[np.ones(rows), targets]
+    while True:
         copies = np.bincount(generator.integers(0, rows, rows), minlength=rows)
-        trees.append(grower.tree(unweighted * copies[:, None], np.flatnonzero(copies), limits, 1 / count))
-    return Trees.of(np.zeros(outputs), trees)
+        yield grower.tree(unweighted * copies[:, None], np.flatnonzero(copies), limits, 1.0)
 
 
 class Booster:

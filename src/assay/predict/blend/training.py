@@ -6,7 +6,10 @@ other parts alone, so that choosing cannot flatter the score.
 
 import math
 import warnings
-from itertools import product
+from collections.abc import Callable
+from functools import partial
+from itertools import islice, product, repeat
+from operator import call
 from typing import NamedTuple
 
 import numpy as np
@@ -15,14 +18,15 @@ from sklearn.exceptions import ConvergenceWarning
 from assay._runtime.arrays import Floats, Ints
 from assay._runtime.blocks import run_blocks
 from assay.data import Matrix
-from assay.predict.blend.ensembles import Booster, Trees, forest
+from assay.predict.blend.ensembles import Booster, Trees, deep_trees
 from assay.predict.blend.grid import Grid
+from assay.predict.blend.growth import Nodes
 from assay.predict.blend.panel import Panel, Plane, finished
 from assay.splits.folds import Fold
 
 _PARTS = 5
 _STRIDE, _PATIENCE, _MOST_ROUNDS, _LEAST_PROGRESS = 10, 2, 600, 0.002
-_FOREST_CELLS, _FEWEST_TREES, _MOST_TREES = 8_000_000, 20, 100
+_FOREST_CELLS, _FEWEST_TREES, _MOST_TREES, _GROVE = 8_000_000, 20, 100, 5
 _MIXES = np.array([(a, b, 10 - a - b) for a, b in product(range(11), repeat=2) if a + b <= 10]) / 10
 
 
@@ -37,23 +41,40 @@ class Trained(NamedTuple):
 class _Fitting:
     """One fold's models as they grow, and their scores on its test rows."""
 
-    def __init__(
-        self, matrix: Matrix, targets: Floats, fold: Fold, trees: int, seed: int, classes: bool
-    ) -> None:
-        train, test, goal = matrix.take(fold.train), matrix.take(fold.test), targets[fold.train]
-        self.grid, generator = Grid.of(train), np.random.default_rng(seed)
-        codes, self.test_codes = self.grid.codes(train), self.grid.codes(test)
-        self.limits = None if classes else (float(goal.min()), float(goal.max()))
-        self.plane = Plane.of(train, goal, classes=classes)
-        self.forest = forest(codes, self.grid.nominal, goal, trees, generator, classes=classes)
-        self.booster = Booster(codes, self.grid.nominal, goal, generator, classes=classes)
-        self.settled = np.stack(
-            [
-                finished(self.plane.predict(test), self.limits),
-                self.forest.predict(self.test_codes, self.grid.nominal),
-            ]
+    plane: Plane
+    forest: Trees
+
+    def __init__(self, matrix: Matrix, targets: Floats, fold: Fold, seed: int, classes: bool) -> None:
+        self.train, self.test, self.goal = (
+            matrix.take(fold.train),
+            matrix.take(fold.test),
+            targets[fold.train],
         )
-        self.scores = np.tile(self.booster.start, (test.rows, 1))
+        self.grid, self.generator, self.classes = Grid.of(self.train), np.random.default_rng(seed), classes
+        self.codes, self.test_codes = self.grid.codes(self.train), self.grid.codes(self.test)
+        self.limits = None if classes else (float(self.goal.min()), float(self.goal.max()))
+        self.booster = Booster(self.codes, self.grid.nominal, self.goal, self.generator, classes=classes)
+        self.scores = np.tile(self.booster.start, (self.test.rows, 1))
+
+    def jobs(self, trees: int) -> list[Callable[[], None]]:
+        """The fitting of the members that have no rounds to choose, in parts that may run side by side."""
+        generators = self.generator.spawn(math.ceil(trees / _GROVE))
+        self.groves: list[list[Nodes]] = [[] for _ in generators]
+
+        def plant(grove: list[Nodes], generator: np.random.Generator) -> None:
+            grown = deep_trees(self.codes, self.grid.nominal, self.goal, generator, classes=self.classes)
+            grove += islice(grown, _GROVE)
+
+        return [self._fit_plane, *map(partial, repeat(plant), self.groves, generators)]
+
+    def _fit_plane(self) -> None:
+        self.plane = Plane.of(self.train, self.goal, classes=self.classes)
+
+    def settle(self) -> Floats:
+        """Gather the finished jobs, and give `answers[member, row, output]`."""
+        self.forest = Trees.averaged([tree for grove in self.groves for tree in grove])
+        linear = finished(self.plane.predict(self.test), self.limits)
+        return np.stack([linear, self.forest.predict(self.test_codes, self.grid.nominal)])
 
     def advance(self) -> Floats:
         self.scores += self.booster.advance(_STRIDE).predict(self.test_codes, self.grid.nominal)
@@ -80,22 +101,28 @@ def train(
     cells = matrix.values.size * len(folds) * math.sqrt(targets.shape[1])
     trees = int(np.clip(_FOREST_CELLS / cells, _FEWEST_TREES, _MOST_TREES))
     seeds = generator.integers(2**31, size=len(folds)).tolist()
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.filterwarnings("ignore", "The number of unique classes")
-        fittings = run_blocks(
-            lambda place: _Fitting(matrix, targets, folds[place], trees, seeds[place], classes),
-            range(len(folds)),
-            n_jobs=n_jobs,
-            label="fitting models",
-        )
+    fittings = run_blocks(
+        lambda place: _Fitting(matrix, targets, folds[place], seeds[place], classes),
+        range(len(folds)),
+        n_jobs=n_jobs,
+    )
+    settled = _settle(fittings, trees, n_jobs)
     rows = np.concatenate([fold.test for fold in folds])
     actual, parts = targets[rows], generator.permutation(units.max() + 1)[units[rows]] % _PARTS
     rounds, boosted = _boost(fittings, actual, parts, n_jobs)
-    members = np.concatenate([np.concatenate([one.settled for one in fittings], axis=1), boosted[None]])
+    members = np.concatenate([settled, boosted[None]])
     *mixes, mix = _best_mixes(members - actual, parts)
     held_out = np.einsum("rm,mro->ro", np.array(mixes)[parts], members)
     return Trained(tuple(one.panel(rounds, mix) for one in fittings), mix, held_out)
+
+
+def _settle(fittings: list[_Fitting], trees: int, n_jobs: int | None) -> Floats:
+    jobs = [job for one in fittings for job in one.jobs(trees)]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        run_blocks(call, jobs, n_jobs=n_jobs, label="fitting models")
+    return np.concatenate(run_blocks(_Fitting.settle, fittings, n_jobs=n_jobs), axis=1)
 
 
 def _boost(fittings: list[_Fitting], actual: Floats, parts: Ints, n_jobs: int | None) -> tuple[int, Floats]:
