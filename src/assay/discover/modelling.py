@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from assay._estimator.wording import width_of
 from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, quoted, score
@@ -119,7 +120,8 @@ def _examples(profile: Profile, target: Target, links: list[Link], groups: Group
     """As many examples as the budget allows."""
     classes = holds_classes(profile, target)
     columns = sorted((link.column for link in links), key=profile.matrix.positions.__getitem__)
-    width = len(columns) * math.sqrt(len(target.tally) if classes and len(target.tally) > 2 else 1)
+    inputs = width_of(profile.matrix.columns[profile.matrix.positions[name]] for name in columns)
+    width = inputs * math.sqrt(len(target.tally) if classes and len(target.tally) > 2 else 1)
     most_rows = int(min(max(_USUAL_CELLS / width, _USUAL_ROWS), _MOST_CELLS / width))
     examples = Examples.of(profile, target, columns, classes=classes, groups=groups, most_rows=most_rows)
     _check(examples)

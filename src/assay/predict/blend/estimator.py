@@ -8,6 +8,7 @@ import polars as pl
 from sklearn.utils.validation import check_is_fitted
 
 from assay._estimator.dense import mean_and_deviation
+from assay._estimator.supervised import Training
 from assay._estimator.tasks import EitherTask, classifies
 from assay._runtime.arrays import Floats, Ints
 from assay._runtime.blocks import run_blocks
@@ -77,7 +78,7 @@ class Blend(EitherTask):
     def check_stored(self) -> None:
         """Raise unless every panel fits the columns."""
         if any(
-            len(one.grid.marks) != len(self.columns_) or len(one.grid.nominal) != len(self.columns_)
+            {len(one.grid.marks), len(one.grid.nominal)} != {len(one.columns or self.columns_)}
             for one in self.panels_
         ):
             raise ValueError("a panel has other columns than the model")
@@ -88,6 +89,10 @@ class Blend(EitherTask):
             if hasattr(self, "mix_")
             else repr(self)
         )
+
+    def _with_words(self, training: Training, classes: int) -> Training:
+        """Texts stay whole, for each fold to choose its own words."""
+        return training
 
     def _folds(self, target: Floats, units: Ints, generator: np.random.Generator) -> list[Fold]:
         """Five folds; of a large table, only as many of them as a steady score needs."""

@@ -9,7 +9,8 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from assay._estimator.dense import Dense
 from assay._runtime.arrays import Floats
-from assay.data import Matrix
+from assay.data import Column, Matrix
+from assay.data.prose import derive
 from assay.predict.blend.ensembles import Trees, chances
 from assay.predict.blend.grid import Grid
 
@@ -54,16 +55,21 @@ def _inputs(encoding: Dense, matrix: Matrix) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """`limits` are the lowest and highest target, past which no member may predict. None for classes."""
+    """`limits` are the lowest and highest target, past which no member may predict. None for classes.
+
+    `columns` are the members' own, if they spell out a text.
+    """
 
     grid: Grid
     plane: Plane
     forest: Trees
     boosted: Trees
     limits: tuple[float, float] | None
+    columns: tuple[Column, ...] = ()
 
     def predict(self, matrix: Matrix, mix: Floats) -> Floats:
         """`answers[row, output]`: the members' own, weighted by `mix`."""
+        matrix = derive(matrix, self.columns)
         codes, nominal = self.grid.codes(matrix), self.grid.nominal
         members: tuple[Callable[[], Floats], ...] = (
             lambda: finished(self.plane.predict(matrix), self.limits),

@@ -15,9 +15,11 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from assay._estimator.wording import holds_prose, spelled_out, width_of
 from assay._runtime.arrays import Floats, Ints
 from assay._runtime.blocks import run_blocks
 from assay.data import Matrix
+from assay.data.prose import derive
 from assay.predict.blend.ensembles import Booster, Trees, deep_trees
 from assay.predict.blend.grid import Grid
 from assay.predict.blend.growth import Nodes
@@ -45,11 +47,10 @@ class _Fitting:
     forest: Trees
 
     def __init__(self, matrix: Matrix, targets: Floats, fold: Fold, seed: int, classes: bool) -> None:
-        self.train, self.test, self.goal = (
-            matrix.take(fold.train),
-            matrix.take(fold.test),
-            targets[fold.train],
-        )
+        self.goal = targets[fold.train]
+        self.train = spelled_out(matrix.take(fold.train), self.goal)
+        self.columns = self.train.columns if holds_prose(matrix) else ()
+        self.test = derive(matrix.take(fold.test), self.columns)
         self.grid, self.generator, self.classes = Grid.of(self.train), np.random.default_rng(seed), classes
         self.codes, self.test_codes = self.grid.codes(self.train), self.grid.codes(self.test)
         self.limits = None if classes else (float(self.goal.min()), float(self.goal.max()))
@@ -84,7 +85,7 @@ class _Fitting:
         """The fold's models, without the trees that will not be used."""
         boosted = Trees.of(self.booster.start, self.booster.trees[: rounds if mix[2] else 0])
         kept = self.forest if mix[1] else Trees.of(self.forest.start, [])
-        return Panel(self.grid, self.plane, kept, boosted, self.limits)
+        return Panel(self.grid, self.plane, kept, boosted, self.limits, self.columns)
 
 
 def train(
@@ -98,7 +99,7 @@ def train(
     n_jobs: int | None,
 ) -> Trained:
     """`targets[row]` is an amount, a flag for the second of two classes, or a flag for each of several."""
-    cells = matrix.values.size * len(folds) * math.sqrt(targets.shape[1])
+    cells = matrix.rows * width_of(matrix.columns) * len(folds) * math.sqrt(targets.shape[1])
     trees = int(np.clip(_FOREST_CELLS / cells, _FEWEST_TREES, _MOST_TREES))
     seeds = generator.integers(2**31, size=len(folds)).tolist()
     fittings = run_blocks(
