@@ -38,6 +38,7 @@ _PACKAGES = (
     "cluster",
     "conditions",
     "data",
+    "deep",
     "distance",
     "evaluate",
     "features",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
+from assay._runtime.arrays import Ints
 from assay._runtime.blocks import run_blocks
 from assay._runtime.words import counted, listed, quoted
 from assay.data import kinds
@@ -15,6 +16,7 @@ from assay.data.names import suggests_code, suggests_identifier
 from assay.data.notes import Change, Problem, option
 from assay.data.numbers import parse_numbers
 from assay.data.parsing import Parsing, as_text, finite, storage_of
+from assay.data.places import Places
 from assay.data.storage import parse
 from assay.data.survey import Conventions, Survey, conventions_of
 
@@ -80,15 +82,16 @@ def _infer_one(seen: Survey | pl.Series, conventions: Conventions, hints: Hints)
     column = settled.column
     if decision.why_labels and column.categorical and column.reason != kinds.ASKED:
         column = replace(column, reason=decision.why_labels)
-    unread = _unread(seen, parsing, values)
-    problems = [*decision.problems, *_bad_cells(values.name, parsing, unread), *settled.problems]
+    unread = unread_cells(seen.cells, parsing, values)
+    places = Places.of(np.array(list(unread)), unread.values())
+    problems = [*decision.problems, *bad_cells(values.name, parsing, places), *settled.problems]
     return Inferred(settled.values, column, decision.changes + settled.changes, problems, unread)
 
 
 def _settle(values: pl.Series, parsing: Parsing, hints: Hints, distinct: pl.Series | None = None) -> Inferred:
     name, kind = values.name, hints.kind(values.name)
-    problems = _infinities(values)
-    values, changes = _without_declared(finite(values), hints.markers(name), parsing)
+    problems = infinities(name, Places.of(infinite_at(values) + 1))
+    values, changes = without_declared(finite(values), hints.markers(name), parsing)
     parsing = replace(parsing, markers=tuple(dict.fromkeys((*hints.markers(name), *parsing.markers))))
     if kind is None and _holds_compact_dates(values):
         parsing = replace(_COMPACT_DATE, markers=parsing.markers)
@@ -102,7 +105,7 @@ def _settle(values: pl.Series, parsing: Parsing, hints: Hints, distinct: pl.Seri
     return Inferred(values, column, changes, problems)
 
 
-def _without_declared(
+def without_declared(
     values: pl.Series, declared: list[str], parsing: Parsing
 ) -> tuple[pl.Series, list[Change]]:
     """Declared markers are matched by value as well as by spelling, so -200 also removes -200.0."""
@@ -138,32 +141,38 @@ def _holds_compact_dates(values: pl.Series) -> bool:
     return valid and len(distinct) >= 3 and bool((distinct % 100 > 1).any() or (distinct % 100 == 1).all())
 
 
-def _infinities(values: pl.Series) -> list[Problem]:
-    if not values.dtype.is_float() or not values.is_infinite().any():
-        return []
-    rows = values.is_infinite().arg_true().to_numpy().astype(np.int64) + 1
-    text = f"{quoted(values.name)} is infinite in {counted(len(rows), 'row')}, read as missing."
-    return [Problem("infinite", (values.name,), text, "Look for a division by zero upstream.").at(rows)]
+def infinities(name: str, places: Places) -> list[Problem]:
+    """The problem of a column's infinite values, if it has any."""
+    text = f"{quoted(name)} is infinite in {counted(places.size, 'row')}, read as missing."
+    problem = Problem("infinite", (name,), text, "Look for a division by zero upstream.")
+    return [places.of_problem(problem)] * bool(places.size)
 
 
-def _unread(survey: Survey, parsing: Parsing, values: pl.Series) -> dict[int, str]:
+def infinite_at(values: pl.Series) -> Ints:
+    """The positions of the infinite values."""
+    if not values.dtype.is_float():
+        return np.arange(0)
+    return values.is_infinite().arg_true().to_numpy().astype(np.int64)
+
+
+def unread_cells(written: pl.Series, parsing: Parsing, values: pl.Series) -> dict[int, str]:
     """The cells, by row, that became missing without being a marker."""
-    if parsing.storage == "string" or values.null_count() == survey.cells.null_count():
+    if parsing.storage == "string" or values.null_count() == written.null_count():
         return {}
     lost = values.is_null().arg_true()
-    cells = survey.cells.gather(lost).str.strip_chars()
+    cells = as_text(written.gather(lost)).str.strip_chars()
     bad = ~cells.is_in(["", *parsing.markers]).fill_null(True)
     return dict(zip(lost.filter(bad) + 1, cells.filter(bad), strict=True))
 
 
-def _bad_cells(name: str, parsing: Parsing, unread: dict[int, str]) -> list[Problem]:
-    if not unread:
+def bad_cells(name: str, parsing: Parsing, places: Places) -> list[Problem]:
+    """The problem of a column's unread cells, if it has any."""
+    if not places.size:
         return []
-    rows, examples = np.array(list(unread)), dict.fromkeys(unread.values())
     expected = "finite number" if parsing.storage in ("integer", "float") else "date or time"
     text = (
-        f"{quoted(name)} has {counted(len(rows), 'cell')} with no {expected}, read as missing: "
-        f"{listed((quoted(cell, 30) for cell in examples), most=5)}."
+        f"{quoted(name)} has {counted(places.size, 'cell')} with no {expected}, read as missing: "
+        f"{listed((quoted(cell, 30) for cell in places.examples), most=5)}."
     )
     remedy = f"Correct the cells, or keep the column as labels with {option('--kind', f'{name}=nominal')}."
-    return [Problem("bad_cells", (name,), text, remedy).at(rows)]
+    return [places.of_problem(Problem("bad_cells", (name,), text, remedy))]

@@ -12,9 +12,11 @@ from assay.data.parsing import as_text
 from assay.data.table import Table
 from assay.io import limits, sources
 from assay.io.grid import Raw
+from assay.io.locations import expand
 from assay.io.options import ReadOptions
 from assay.io.reader import open_raw
 from assay.io.stacking import absences, with_common_names
+from assay.io.text import Location
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,13 +33,16 @@ class Cells:
     mixed: tuple[str, ...] = ()
 
 
-def read_cells(files: Sequence[str], options: ReadOptions, mixed: Collection[str] | None = None) -> Cells:
+def read_cells(
+    files: Sequence[Location], options: ReadOptions, mixed: Collection[str] | None = None
+) -> Cells:
     """The cells of some files. Unless the `mixed` columns are given, they are found."""
+    files = expand(files)
     paths = tuple(map(sources.path_of, files))
     if len(files) == 1 or options.query or any(map(sources.is_database, files)):
         raws = [open_raw(list(files), options)]
     else:
-        raws = with_common_names([sources.open_file(file, options) for file in files])
+        raws = with_common_names(sources.open_files(files, options))
     raw = raws[0] if len(raws) == 1 else _stacked(raws)
     if not raw.frame.width:
         raise AssayError(f"{raw.source} has no columns.")

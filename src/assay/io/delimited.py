@@ -21,13 +21,18 @@ _HEAD_RECORDS = 200
 def read_delimited(text: Text, separator: str | None = None, quote: str | None = None) -> Grid:
     """Every cell of `text` as a string. Short records are padded with nulls."""
     dialect, data = find_dialect(text.data, separator, quote)
+    return grid_of(data, dialect, text.source)
+
+
+def grid_of(data: bytes, dialect: Dialect, source: str, first_line: int = 0) -> Grid:
+    """The cells of some records in standard quoting, which have `first_line` lines before them."""
     try:
-        cells, widths = _read(data, dialect, text.source)
+        cells, widths = _read(data, dialect, source)
     except (pl.exceptions.PolarsError, csv.Error):
-        raise AssayError(_quote_trouble(data, dialect, text.source)) from None
+        raise AssayError(_quote_trouble(data, dialect, source, first_line)) from None
     if has_guard(data):
         cells = pl.DataFrame([unguard(column) for column in cells])
-    return Grid(cells, text.source, widths, dialect.separator)
+    return Grid(cells, source, widths, dialect.separator)
 
 
 def _read(data: bytes, dialect: Dialect, source: str) -> tuple[pl.DataFrame, Ints]:
@@ -69,11 +74,11 @@ def _cells(data: bytes, dialect: Dialect, width: int, source: str) -> pl.DataFra
     )
 
 
-def _quote_trouble(data: bytes, dialect: Dialect, source: str) -> str:
+def _quote_trouble(data: bytes, dialect: Dialect, source: str, first_line: int) -> str:
     edge, mark = re.escape(dialect.separator), re.escape(dialect.quote or '"')
     sound = f"(?:(?:{mark}(?:[^{mark}]++|{mark}{mark})*+{mark}|[^{mark}{edge}\n]*+)[{edge}\n])*+"
     matched = re.match(sound.encode(), data)
-    line = data.count(b"\n", 0, matched.end() if matched else 0) + 1
+    line = first_line + data.count(b"\n", 0, matched.end() if matched else 0) + 1
     return (
         f"line {line:,} of {source} has a quote that does not enclose a whole cell. "
         "Correct it, or give --quote none to read quotes as ordinary characters."

@@ -21,10 +21,28 @@ _QUOTED_LINES = re.compile(rb'(?:(?:"(?:[^"]|"")*+")?\n)*+(?:"(?:[^"]|"")*+")?')
 
 @dataclass(frozen=True)
 class Dialect:
-    """A separator, and a quote that is None where quotes are ordinary characters."""
+    """A separator, and a quote that is None where quotes are ordinary characters.
+
+    Quotes may be `escaped` by a backslash, or `padded` with spaces, as in `1, "a, b"`.
+    """
 
     separator: str
     quote: str | None
+    escaped: bool = False
+    padded: bool = False
+
+    def standard(self, data: bytes) -> bytes:
+        """`data` with its quoting made standard."""
+        edge, mark = re.escape(self.separator), re.escape(self.quote or "")
+        if mark and self.escaped:
+            escapes = rf"\\([\\{mark}])".encode()
+            data = re.sub(escapes, lambda escape: escape[1] * (1 + (escape[1] != b"\\")), data)
+        if mark and self.padded:
+            cell = (
+                f"(?<![^{edge}\n]) *({mark}[^{mark}]*+(?:{mark}{mark}[^{mark}]*+)*+{mark}) *(?![^{edge}\n])"
+            )
+            data = re.sub(cell.encode(), rb"\1", data)
+        return data
 
     def records(self, data: bytes) -> Iterator[list[str]]:
         """The cells of each record, read one by one."""
@@ -52,12 +70,15 @@ def find_dialect(
     elif detected_quote in ('"', "'"):
         mark = detected_quote
     else:
-        mark = '"' if not _opens_quote(head, chosen) and _opens_quote(data, chosen) else None
-    if mark and escape == "\\":
-        data = re.sub(
-            rb"\\([\\" + mark.encode() + b"])", lambda escape: escape[1] * (1 + (escape[1] != b"\\")), data
-        )
-    return Dialect(chosen, mark), _unpadded(data, head, chosen, mark) if mark else data
+        mark = '"' if not opens_quote(head, chosen) and opens_quote(data, chosen) else None
+    padded = chosen != " " and any(gap.encode() in head for gap in (f"{chosen} {mark}", f"{mark} {chosen}"))
+    dialect = Dialect(chosen, mark, escape == "\\", padded)
+    return dialect, dialect.standard(data)
+
+
+def undeclared(data: bytes) -> bytes:
+    """`data` without any `sep=` line."""
+    return data[declared.end() :] if (declared := _DECLARATION.match(data)) else data
 
 
 def _detect(head: bytes, options: list[str]) -> tuple[str, str, str]:
@@ -115,19 +136,9 @@ def _is_one_column(head: bytes, separator: str) -> bool:
     return separator == "," and is_name and all(re.fullmatch(values, line) for line in lines if line)
 
 
-def _opens_quote(data: bytes, separator: str) -> bool:
+def opens_quote(data: bytes, separator: str) -> bool:
+    """Whether some cell begins with a double quote."""
     return b'"' in data and (data.startswith(b'"') or b'\n"' in data or f'{separator}"'.encode() in data)
-
-
-def _unpadded(data: bytes, head: bytes, separator: str, quote: str) -> bytes:
-    """`data` without spaces outside quoted cells, as in `1, "a, b"`."""
-    if separator == " " or (
-        f"{separator} {quote}".encode() not in head and f"{quote} {separator}".encode() not in head
-    ):
-        return data
-    edge, mark = re.escape(separator), re.escape(quote)
-    cell = f"(?<![^{edge}\n]) *({mark}[^{mark}]*+(?:{mark}{mark}[^{mark}]*+)*+{mark}) *(?![^{edge}\n])"
-    return re.sub(cell.encode(), rb"\1", data)
 
 
 def _one_character(given: str, what: str) -> str:

@@ -1,5 +1,6 @@
 """Finding the table in a grid of cells, from a delimited file or a sheet alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,10 +11,13 @@ from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, listed, quoted
 from assay.data.names import distinct_names
 from assay.data.notes import Change, Problem
+from assay.data.places import Places
 from assay.io.footer import footer_of
 from assay.io.header import Head
 from assay.io.totals import find_totals
 from assay.io.units import is_units
+
+REPEATS = ("repeat of the header", "repeats of the header")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +43,67 @@ class Raw:
 
 def find_table(grid: Grid, header_row: int | None = None) -> Raw:
     """The table in `grid`. `header_row` counts the grid's rows from 1, and is 0 where there is none."""
-    return _Finder(grid).find(header_row)
+    finder = _Finder(grid)
+    finder.kept(header_row)
+    return finder.raw
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """What the ends of a long grid tell about all of it.
+
+    `names` are the columns' by position, of the `width` that a record may have. `others` are the rows that
+    hold titles, names, units, totals or notes. `changes` leaves out what only all rows can tell.
+    """
+
+    names: dict[int, str]
+    header: list[str]
+    width: int
+    typed: list[int]
+    others: Ints
+    changes: list[Change]
+
+    @classmethod
+    def of(cls, grid: Grid, header_row: int | None) -> tuple["Outline", pl.DataFrame]:
+        """The outline, and the rows of `grid` that are data."""
+        finder = _Finder(grid)
+        names = dict(zip(finder.kept(header_row), finder.raw.frame.columns, strict=True))
+        assert grid.widths is not None
+        width = max(int(grid.widths[finder.start]), max(names, default=0) + 1)
+        others = np.union1d(np.arange(finder.start), np.flatnonzero(~finder.empty))
+        others = np.setdiff1d(others, np.union1d(finder.rows, finder.repeats))
+        changes = [change for change in finder.changes if change not in finder.counts]
+        return cls(names, finder.header, width, finder.typed, others, changes), grid.cells[finder.rows]
+
+
+def skipped(count: int, noun: str, plural: str | None = None) -> list[Change]:
+    """The note on some rows that are no data, if there are any."""
+    return [Change(f"Skipped {counted(count, noun, plural or noun + 's')}.")] * bool(count)
+
+
+def too_wide(place: str, cells: int, width: int, *, named: bool) -> AssayError:
+    """The error for a record with more cells than the first."""
+    return AssayError(
+        f"{place} has {cells} cells, but the {'header' if named else 'first row'} has {width}. "
+        "Put quotes round any cell that holds the separator, "
+        "or give --separator or --header-row. For a basket on each line, "
+        "give --layout lines to assay rules, and select no columns or rows."
+    )
+
+
+def needed_width(names: Sequence[str | None], width: int) -> int:
+    """The cells that a record needs in order to reach the last named column."""
+    return max((position + 1 for position, name in enumerate(names) if name), default=width)
+
+
+def short_rows(short: Places, rows: int) -> tuple[list[Change], list[Problem]]:
+    """What to tell of the records that end early, among `rows`."""
+    text = f"{counted(short.size, 'row')} ended before the last column; the absent cells are read as missing."
+    if short.size >= max(10, rows / 20):
+        # So many are the habit of a program that leaves off empty cells, not slips.
+        return [Change(text)], []
+    problem = Problem("short_rows", (), text, "Check that no cell in the middle was left out.")
+    return [], [short.of_problem(problem)] * bool(short.size)
 
 
 class _Finder:
@@ -48,13 +112,17 @@ class _Finder:
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
         self.changes: list[Change] = []
+        self.counts: list[Change] = []
+        self.header: list[str] = []
+        self.repeats: Ints = np.arange(0)
         self.empty = np.zeros(grid.cells.height, np.bool_)
-        self.empty[_rows_equal_to(grid.cells, [""] * grid.cells.width)] = True
+        self.empty[rows_equal_to(grid.cells, [""] * grid.cells.width)] = True
         self.rows = np.flatnonzero(~self.empty)
         if not len(self.rows):
             raise AssayError(f"{grid.source} is empty.")
 
-    def find(self, header_row: int | None) -> Raw:
+    def kept(self, header_row: int | None) -> list[int]:
+        """Find the table, as `raw`, and give the positions of its columns."""
         cells = self.grid.cells
         if header_row and (header_row < 0 or header_row > cells.height or self.empty[header_row - 1]):
             raise AssayError(f"row {header_row} of {self.grid.source} holds no column names.")
@@ -62,21 +130,22 @@ class _Finder:
         head = Head(cells.slice(offset))
         first, named = head.start() if header_row is None else (0, header_row != 0)
         names = [name if named else None for name in head.names(first)]
-        self._skip_top(offset + first, named=named)
+        self.start, self.typed = offset + first, head.typed
+        self._skip_top(self.start, named=named)
         if named:
             self._skip_units(head, offset, names)
             self._skip_repeats([name or "" for name in head.rows[first]])
         self._skip_footer(head.typed)
-        self._drop(self.rows[find_totals(self._body(), head.typed)], "row of totals", "rows of totals")
-        self._skip_empty(offset + first)
-        names, problems = self._check_widths(offset + first, names, named=named)
-        return Raw(
-            self._named_columns(names, named=named),
-            self.grid.source,
-            self.grid.separator,
-            self.changes,
-            problems,
-        )
+        totals = self.rows[find_totals(self._body(), head.typed)]
+        self._drop(totals)
+        self.changes += skipped(len(totals), "row of totals", "rows of totals")
+        self._skip_empty(self.start)
+        names, problems = self._check_widths(self.start, names, named=named)
+        body = self._body().get_columns()
+        kept = [position for position, name in enumerate(names) if name or not is_blank(body[position])]
+        frame = self._named_columns(names, kept, named=named)
+        self.raw = Raw(frame, self.grid.source, self.grid.separator, self.changes, problems)
+        return kept
 
     def _skip_top(self, start: int, *, named: bool) -> None:
         if above := int((self.rows < start).sum()):
@@ -100,9 +169,11 @@ class _Finder:
                 self.rows = self.rows[1:]
 
     def _skip_repeats(self, header: list[str]) -> None:
-        equal = _rows_equal_to(self.grid.cells, header)
+        self.header, equal = header, rows_equal_to(self.grid.cells, header)
         if len(header) > 1 and len(equal) > 1:
-            self._drop(np.intersect1d(self.rows, equal), "repeat of the header", "repeats of the header")
+            self.repeats = np.intersect1d(self.rows, equal)
+            self._drop(self.repeats)
+            self._count(skipped(len(self.repeats), *REPEATS))
 
     def _skip_footer(self, typed: list[int]) -> None:
         footer = footer_of(self._body(), typed, self.empty[self.rows[-100:] - 1].tolist())
@@ -116,13 +187,16 @@ class _Finder:
         if self.grid.cells.width == 1:
             # In a single column, an empty line is the only way to write a missing value.
             self.rows = np.union1d(self.rows, blanks)
-        elif len(blanks):
-            self.changes.append(Change(f"Skipped {counted(len(blanks), 'empty row')}."))
+        else:
+            self._count(skipped(len(blanks), "empty row"))
 
-    def _drop(self, positions: Ints, noun: str, plural: str) -> None:
+    def _count(self, changes: list[Change]) -> None:
+        self.changes += changes
+        self.counts += changes
+
+    def _drop(self, positions: Ints) -> None:
         if len(positions):
             self.rows = np.setdiff1d(self.rows, positions, assume_unique=True)
-            self.changes.append(Change(f"Skipped {counted(len(positions), noun, plural)}."))
 
     def _check_widths(
         self, start: int, names: list[str | None], *, named: bool
@@ -132,7 +206,7 @@ class _Finder:
             return names, []
         width, widths = int(self.grid.widths[start]), self.grid.widths[self.rows]
         beyond = pl.DataFrame(self._body().get_columns()[width:])
-        wide = np.setdiff1d(np.arange(beyond.height), _rows_equal_to(beyond, [""] * beyond.width))
+        wide = np.setdiff1d(np.arange(beyond.height), rows_equal_to(beyond, [""] * beyond.width))
         if (
             named
             and len(wide) * 2 > len(widths)
@@ -142,30 +216,15 @@ class _Finder:
             self.changes.append(Change("The header has no name for the first column, which labels the rows."))
             return [None, *names[:-1]], []
         if len(wide):
-            raise AssayError(
-                f"row {wide[0] + 1:,} of {self.grid.source} (line {self.rows[wide[0]] + 1:,}) has "
-                f"{widths[wide[0]]} cells, but "
-                f"the {'header' if named else 'first row'} has {width}. "
-                "Put quotes round any cell that holds the separator, "
-                "or give --separator or --header-row. For a basket on each line, "
-                "give --layout lines to assay rules, and select no columns or rows."
-            )
-        needed = max((position + 1 for position, name in enumerate(names) if name), default=width)
-        short = np.flatnonzero(widths < needed)
-        text = (
-            f"{counted(len(short), 'row')} ended before the last column; "
-            "the absent cells are read as missing."
-        )
-        if len(short) >= max(10, len(widths) / 20):
-            # So many are the habit of a program that leaves off empty cells, not slips.
-            self.changes.append(Change(text))
-            return names, []
-        problem = Problem("short_rows", (), text, "Check that no cell in the middle was left out.")
-        return names, [problem.at(short + 1)] if len(short) else []
+            place = f"row {wide[0] + 1:,} of {self.grid.source} (line {self.rows[wide[0]] + 1:,})"
+            raise too_wide(place, widths[wide[0]], width, named=named)
+        short = np.flatnonzero(widths < needed_width(names, width))
+        changes, problems = short_rows(Places.of(short + 1), len(widths))
+        self._count(changes)
+        return names, problems
 
-    def _named_columns(self, names: list[str | None], *, named: bool) -> pl.DataFrame:
+    def _named_columns(self, names: list[str | None], kept: list[int], *, named: bool) -> pl.DataFrame:
         body = self._body().get_columns()
-        kept = [position for position, name in enumerate(names) if name or not _is_blank(body[position])]
         if len(kept) < len(names):
             self.changes.append(Change(f"Skipped {counted(len(names) - len(kept), 'empty column')}."))
         given = [names[position] for position in kept]
@@ -185,7 +244,7 @@ class _Finder:
         return self.grid.cells[self.rows]
 
 
-def _rows_equal_to(cells: pl.DataFrame, wanted: list[str]) -> Ints:
+def rows_equal_to(cells: pl.DataFrame, wanted: list[str]) -> Ints:
     """The rows whose cells, without outer spaces, are `wanted`. Each column narrows the search."""
     rows = None
     for column, cell in zip(cells, wanted, strict=True):
@@ -202,5 +261,6 @@ def _rows_equal_to(cells: pl.DataFrame, wanted: list[str]) -> Ints:
     return np.arange(0) if rows is None else rows.to_numpy().astype(np.int64)
 
 
-def _is_blank(cells: pl.Series) -> bool:
+def is_blank(cells: pl.Series) -> bool:
+    """Whether no cell holds more than spaces."""
     return not any(part.str.contains(r"\S").any() for part in (cells.head(100), cells))

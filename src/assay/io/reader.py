@@ -1,7 +1,6 @@
 """The one reader: any source, to a parsed and described `Table`."""
 
 import logging
-import os
 import warnings
 from dataclasses import replace
 from typing import Any
@@ -10,16 +9,16 @@ import numpy as np
 import polars as pl
 
 from assay._runtime.errors import AssayError, AssayWarning
-from assay._runtime.words import quoted
 from assay.data import kinds
 from assay.data.frames import declared_order, to_frame, with_named_index
 from assay.data.hints import Hints
 from assay.data.names import as_names
-from assay.data.notes import Change
 from assay.data.schema import Schema
 from assay.data.table import Table
+from assay.distributed.driver import is_dask
 from assay.io import limits, selection, sources
 from assay.io.grid import Raw
+from assay.io.locations import collection_of, expand
 from assay.io.options import ReadOptions
 from assay.io.stacking import stack
 from assay.io.text import Location
@@ -28,8 +27,9 @@ from assay.io.text import Location
 def read(source: Any, **options: Any) -> pl.DataFrame:
     """Read a table, with each column's type decided on all its cells.
 
-    `source` is a path, "-" for standard input, a database URL, a list of paths to stack by column
-    name, or a Polars, pandas or NumPy table. Repairs are logged to the "assay" logger. Whatever is
+    `source` is a path, a pattern, a folder of Parquet files, "-" for standard input, a database URL,
+    a list of paths to stack by column name, or a Polars, pandas, Dask or NumPy table.
+    Repairs are logged to the "assay" logger. Whatever is
     ambiguous, and any cell that could not be read, gives an `AssayWarning`.
 
     Options:
@@ -60,10 +60,10 @@ def load_table(source: Any, options: ReadOptions | None = None, *, keep_cells: b
         return source
     options = options or ReadOptions()
     hints = options.hints()
-    if locations := _locations(source):
+    if locations := expand(source):
         raw = open_raw(locations, options)
     else:
-        source = with_named_index(source)
+        source = with_named_index(source.compute() if is_dask(source) else source)
         raw = Raw(to_frame(source), "the table")
         hints = replace(hints, order={**declared_order(source), **hints.order})
     if not raw.frame.width:
@@ -75,13 +75,7 @@ def load_table(source: Any, options: ReadOptions | None = None, *, keep_cells: b
     )
     if options.where:
         table = _with_rows(table, options.where)
-    return _with_columns(table, as_names(options.columns)) if options.columns else table
-
-
-def _locations(source: Any) -> list[Location]:
-    """The files or URLs that `source` names; none for a table in memory."""
-    several = source if isinstance(source, list | tuple) else [source]
-    return list(several) if all(isinstance(one, str | os.PathLike) for one in several) else []
+    return with_columns(table, as_names(options.columns)) if options.columns else table
 
 
 def open_raw(locations: list[Location], options: ReadOptions) -> Raw:
@@ -90,14 +84,15 @@ def open_raw(locations: list[Location], options: ReadOptions) -> Raw:
         if len(locations) > 1:
             raise AssayError("a database is read alone. Join its tables in --query.")
         return sources.open_database(locations[0], options.query)
-    raws = [sources.open_file(location, options) for location in locations]
+    raws = sources.open_files(locations, options)
 
     def parse(raw: Raw) -> Table:
         return _parse(raw, options.hints().within(raw.frame.columns), options.n_jobs)
 
     if options.query:
         return _queried([parse(raw) for raw in raws], options.query)
-    return raws[0] if len(raws) == 1 else stack(raws, parse)
+    raw = raws[0] if len(raws) == 1 else stack(raws, parse)
+    return replace(raw, source=collection_of(locations) or raw.source)
 
 
 def _parse(raw: Raw, hints: Hints, n_jobs: int | None) -> Table:
@@ -126,12 +121,12 @@ def _with_rows(table: Table, condition: str) -> Table:
     chosen = selection.rows_where(table, condition)
     frame = table.frame.filter(chosen)
     if frame.is_empty():
-        raise AssayError(f"no row of {table.source} meets {quoted(condition, 200)}.")
+        raise selection.no_rows(table.source, condition)
     columns = [
         replace(column, levels=tuple(kinds.present_levels(column, values))) if column.categorical else column
         for column, values in zip(table.schema, frame, strict=True)
     ]
-    change = Change(f"Kept the {frame.height:,} of {table.frame.height:,} rows where {condition}.")
+    change = selection.kept(frame.height, table.frame.height, condition)
     numbers = table.row_numbers[np.flatnonzero(chosen.to_numpy())]
     return replace(
         table,
@@ -143,7 +138,8 @@ def _with_rows(table: Table, condition: str) -> Table:
     )
 
 
-def _with_columns(table: Table, wanted: list[str]) -> Table:
+def with_columns(table: Table, wanted: list[str]) -> Table:
+    """The table with only some columns, and what was said about those."""
     names = dict.fromkeys(table.name_of(name) for name in wanted)
     changes = [
         replace(change, columns=tuple(name for name in change.columns if name in names))

@@ -9,6 +9,7 @@ from assay._runtime.errors import AssayError, suggestion
 from assay._runtime.words import listed, quoted
 from assay.data.column import Column, Kind
 from assay.data.names import resolve
+from assay.data.notes import Change
 from assay.data.table import Table
 
 
@@ -43,6 +44,21 @@ def rows_where(table: Table, condition: str) -> pl.Series:
             f"--where {quoted(condition, 200)} is not a condition. Write a comparison, such as age > 30."
         )
     return chosen.fill_null(False)
+
+
+def columns_used(table: Table, condition: str) -> list[str]:
+    """The columns that a condition looks at, once `rows_where` has accepted it."""
+    return [table.name_of(name) for name in pl.sql_expr(condition).meta.root_names()]
+
+
+def no_rows(source: str, condition: str) -> AssayError:
+    """The error for a condition that no row meets."""
+    return AssayError(f"no row of {source} meets {quoted(condition, 200)}.")
+
+
+def kept(rows: int, total: int, condition: str) -> Change:
+    """The note on the rows that meet a condition."""
+    return Change(f"Kept the {rows:,} of {total:,} rows where {condition}.")
 
 
 def table_name(source: str) -> str:

@@ -2,7 +2,8 @@
 
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
@@ -11,6 +12,7 @@ from assay._runtime.errors import AssayError
 from assay.data.frames import to_frame
 from assay.io import databases, limits
 from assay.io.grid import Raw, find_table
+from assay.io.locations import check_columns, collection_of, keys_of, with_keys
 from assay.io.options import ReadOptions
 from assay.io.records import read_json
 from assay.io.text import (
@@ -25,6 +27,9 @@ from assay.io.text import (
 )
 
 _JSON = re.compile(rb'\s*(\[\s*)?\{\s*"[^\n]*?"\s*:')
+_VALUE = rb"(?:[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|\?|NA)"
+_BARE_LIST = re.compile(rb"\s*" + _VALUE + rb"(?:(?: *[,;\t] *| +)" + _VALUE + rb")++\s*")
+BINARY_SUFFIXES = (".parquet", ".xlsx", ".ods", ".arrow", ".feather")
 
 
 def is_database(location: Location) -> bool:
@@ -57,8 +62,23 @@ def open_database(location: Location, query: str | None) -> Raw:
     return Raw(to_frame(databases.read_sqlite(Path(location), query)), source_name(location))
 
 
+def open_files(locations: Sequence[Location], options: ReadOptions) -> list[Raw]:
+    """Several files. Those of one folder or pattern are parts of one table."""
+    raws = [open_file(location, options) for location in locations]
+    if collection_of(locations) and not options.query:
+        for raw in raws:
+            check_columns(raw.frame.columns, raw.source, raws[0].frame.columns, raws[0].source)
+    return raws
+
+
 def open_file(location: Location, options: ReadOptions) -> Raw:
     """The named but unparsed columns of a file in any format."""
+    raw = _open_file(location, options)
+    raw.frame = with_keys(raw.frame, keys_of(location))
+    return raw
+
+
+def _open_file(location: Location, options: ReadOptions) -> Raw:
     data, source = read_bytes(location), source_name(location)
     if is_workbook(data):
         from assay.io.sheets import read_sheet
@@ -75,21 +95,38 @@ def open_file(location: Location, options: ReadOptions) -> Raw:
         return _columnar(pl.scan_ipc, data, source, "Arrow")
     if data.startswith(b"\xff\xff\xff\xff"):
         return _columnar(lambda stream: pl.read_ipc_stream(stream).lazy(), data, source, "Arrow")
-    if suffix_of(location) in (".parquet", ".xlsx", ".ods", ".arrow", ".feather"):
+    if suffix_of(location) in BINARY_SUFFIXES:
         raise AssayError(f"{source} is damaged, or is not the kind of file that its name says.")
     text = decode(data, source, options.encoding)
     del data
+    if location == STANDARD_INPUT and (values := _bare_list(text, options)):
+        return Raw(pl.DataFrame({"value": values}), text.source)
     raw = _open_text(text, suffix_of(location), options)
     raw.changes[:0] = text.changes
     return raw
 
 
-def _open_text(text: Text, suffix: str, options: ReadOptions) -> Raw:
-    from assay.io.arff import is_arff, read_arff
+def _bare_list(text: Text, options: ReadOptions) -> list[str]:
+    """The values of one line of numbers, which as a header would leave no rows."""
+    is_list = options.separator is None and options.header_row is None and _BARE_LIST.fullmatch(text.data)
+    return re.split(r"[\s,;]+", text.data.decode().strip()) if is_list else []
 
-    if suffix == ".arff" or is_arff(text.data):
+
+def text_format(data: bytes, suffix: str) -> str:
+    """Which of "arff", "json" and "delimited" a text is, by its beginning and its name's ending."""
+    from assay.io.arff import is_arff
+
+    if suffix == ".arff" or is_arff(data):
+        return "arff"
+    return "json" if suffix in (".jsonl", ".ndjson", ".json") or _JSON.match(data[:4096]) else "delimited"
+
+
+def _open_text(text: Text, suffix: str, options: ReadOptions) -> Raw:
+    from assay.io.arff import read_arff
+
+    if (form := text_format(text.data, suffix)) == "arff":
         return Raw(read_arff(text), text.source)
-    if suffix in (".jsonl", ".ndjson", ".json") or _JSON.match(text.data[:4096]):
+    if form == "json":
         return Raw(read_json(text), text.source)
     from assay.io.delimited import read_delimited
 
@@ -97,10 +134,17 @@ def _open_text(text: Text, suffix: str, options: ReadOptions) -> Raw:
 
 
 def _columnar(scan: Callable[[io.BytesIO], pl.LazyFrame], data: bytes, source: str, format_name: str) -> Raw:
-    try:
+    with undamaged(source, format_name):
         lazy = scan(io.BytesIO(data))
         rows, columns = lazy.select(pl.len()).collect().item(), lazy.collect_schema().len()
         limits.check_shape(source, rows, columns, len(data) * 10)
         return Raw(to_frame(lazy.collect()), source)
+
+
+@contextmanager
+def undamaged(source: str, format_name: str) -> Iterator[None]:
+    """Puts a failure to read a columnar file in words."""
+    try:
+        yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         raise AssayError(f"{source} is a damaged or incomplete {format_name} file.") from None

@@ -12,7 +12,7 @@ LABEL = rf"(?i)^\s*(?:(?:grand|overall|sub)[ -]?)?(?:{_WORDS})\b|\b(?:sub)?total
 _ROUNDING = 0.015
 _LABEL_COLUMNS, _SUMMED_COLUMNS = 4, 6
 # Reports with subtotals are made to be read; in a longer table only the ends are looked at.
-_LONGEST_REPORT, _ENDS = 200_000, 50
+LONGEST_REPORT, _ENDS = 200_000, 50
 
 
 def find_totals(body: pl.DataFrame, typed: list[int]) -> Ints:
@@ -38,7 +38,7 @@ def adding_up(body: pl.DataFrame, rows: Ints, typed: list[int], tolerance: float
 
 def _labelled(body: pl.DataFrame) -> Ints:
     rows = np.arange(body.height)
-    if body.height > _LONGEST_REPORT:
+    if body.height > LONGEST_REPORT:
         rows = np.concatenate([rows[:_ENDS], rows[-_ENDS:]])
     marks = [
         cells.gather(rows).str.contains(LABEL).fill_null(False).to_numpy()
@@ -60,3 +60,9 @@ def _are_sums(values: Floats, rows: Ints, tolerance: float) -> Mask:
         )
     is_whole = (np.abs(stated - runs.sum()) <= tolerance * np.abs(stated)) & (terms.sum() > 1)
     return np.asarray(found | is_whole)
+
+
+def may_hold_totals(ends: pl.DataFrame) -> bool:
+    """Whether sums could show a row of totals: some row has its label, or the last has gaps and no word."""
+    last = [(cell or "").strip() for row in ends.tail(1).rows() for cell in row]
+    return bool(len(_labelled(ends))) or ("" in last and not any(map(str.isalpha, "".join(last))))

@@ -10,7 +10,8 @@ from assay.data import Column, Kind, markers
 from assay.data.hints import Hints
 from assay.data.inference import infer
 from assay.data.numbers import may_be_codes
-from assay.data.parsing import Parsing, as_text, finite
+from assay.data.parsing import Parsing, as_text
+from assay.data.settled import by_distinct, quick_numbers
 from assay.prepare.losses import warn_lost
 
 # These can be read in one way only, so they are accepted whatever the first file used.
@@ -47,7 +48,9 @@ def parse(cells: pl.Series, parsing: Parsing, kind: Kind) -> pl.Series:
     """The values of `cells`. Codes that were whole numbers stay text, should numbers no longer hold them."""
     if parsing.storage == "string":
         return cells if isinstance(cells.dtype, pl.Enum) else parsing.apply(cells)
-    values = _numbers(cells, parsing) if parsing.storage in ("integer", "float") else _others(cells, parsing)
+    values = (
+        quick_numbers(cells, parsing) if parsing.storage in ("integer", "float") else _others(cells, parsing)
+    )
     is_code = parsing.storage == "integer" and kind in (Kind.IDENTIFIER, Kind.NOMINAL)
     if is_code and cells.dtype == pl.String:
         text = replace(parsing, storage="string").apply(cells)
@@ -109,34 +112,12 @@ def _reads_better(others: pl.Series, values: pl.Series) -> bool:
     return gained >= np.clip(disputed, 1, _PROOF) and not (others.is_null() & values.is_not_null()).any()
 
 
-def _numbers(cells: pl.Series, parsing: Parsing) -> pl.Series:
-    if cells.dtype != pl.String:
-        return parsing.apply(cells)
-    if parsing.decimal != "." and parsing.storage == "float":
-        return _by_distinct(cells, parsing)
-    # Most cells are written as a program writes them, and need no pattern.
-    plain = finite(cells.cast(pl.Int64 if parsing.storage == "integer" else pl.Float64, strict=False))
-    if plain.null_count() == cells.null_count():
-        return plain
-    rest = (plain.is_null() & cells.is_not_null()).arg_true()
-    others = _by_distinct(cells.gather(rest), parsing)
-    return plain.cast(others.dtype).scatter(rest, others)
-
-
 def _others(cells: pl.Series, parsing: Parsing) -> pl.Series:
     # Days are read with their times, in case a later file has some.
     wide = replace(parsing, storage="datetime") if parsing.storage == "date" else parsing
-    values = _by_distinct(cells, wide)
+    values = by_distinct(cells, wide)
     if parsing.storage in _ISO and (rest := values.is_null() & cells.is_not_null()).any():
-        standard = _by_distinct(cells.filter(rest), replace(wide, formats=_ISO[parsing.storage]))
+        standard = by_distinct(cells.filter(rest), replace(wide, formats=_ISO[parsing.storage]))
         values = values.scatter(rest.arg_true(), standard)
     are_days = parsing.storage == "date" and (values == values.dt.truncate("1d")).all()
     return values.cast(pl.Date) if are_days else values
-
-
-def _by_distinct(cells: pl.Series, parsing: Parsing) -> pl.Series:
-    if cells.dtype != pl.String or not cells.count():
-        return parsing.apply(cells)
-    distinct = cells.drop_nulls().unique()
-    values = parsing.apply(distinct)
-    return cells.replace_strict(distinct, values, default=None, return_dtype=values.dtype)

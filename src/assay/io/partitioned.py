@@ -1,0 +1,200 @@
+"""A table too large for memory, or on a cluster: one schema, and a `Table` for each partition."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from assay._runtime.arrays import Ints
+from assay.data import Schema
+from assay.data.frames import declared_order
+from assay.data.hints import Hints
+from assay.data.kinds import present_levels
+from assay.data.names import as_names
+from assay.data.notes import Change, Problem
+from assay.data.places import Places
+from assay.data.table import Table
+from assay.distributed.driver import Driver, is_dask
+from assay.distributed.sampling import Draw
+from assay.io import selection
+from assay.io.options import ReadOptions
+from assay.io.partition_reader import Misreadings, Partition, PartitionReader, columns_of, rows_of
+from assay.io.partitions import Partitions, compact
+from assay.io.reader import load_table, with_columns
+from assay.io.splitting import is_large
+
+Outcome = TypeVar("Outcome")
+
+# The cells of the sample that is searched: the most that the budget has room for, but at least the last.
+SAMPLE_CELLS = (20_000_000, 10_000_000, 5_000_000)
+_BYTES_PER_CELL, _MOST_SAMPLED, _FEWEST_SAMPLED = 80, 2_000_000, 2000
+
+
+def open_table(
+    source: Any, options: ReadOptions, driver: Driver, *, keep_cells: bool = False
+) -> "Table | PartitionedTable":
+    """The table, in partitions if it needs more memory than the `driver` has, or the work is remote."""
+    if isinstance(source, Table | PartitionedTable):
+        return source
+    if not is_large(source, options, driver):
+        return load_table(source, options, keep_cells=keep_cells)
+    cells, hints = Partitions.open(source, options, driver), options.hints()
+    declared = declared_order(source._meta if is_dask(source) else source)
+    hints = replace(
+        hints, order={**{name: order for name, order in declared.items() if _is_known(order)}, **hints.order}
+    )
+    return PartitionedTable(cells, hints, options.where, as_names(options.columns), keep_cells=keep_cells)
+
+
+def _is_known(levels: list[str]) -> bool:
+    return levels != ["__UNKNOWN_CATEGORIES__"]
+
+
+def sample_size(driver: Driver, columns: int) -> int:
+    """The rows of the sample that stands for a table wherever a step needs its rows together."""
+    cells = next((size for size in SAMPLE_CELLS if size * _BYTES_PER_CELL <= driver.memory), SAMPLE_CELLS[-1])
+    return int(np.clip(cells // columns, _FEWEST_SAMPLED, _MOST_SAMPLED))
+
+
+@dataclass(frozen=True)
+class _Account:
+    rows: int
+    problems: tuple[Problem, ...]
+
+
+class PartitionedTable:
+    """The rows of `cells` that meet `where`, in the named `columns` or else in all."""
+
+    def __init__(
+        self,
+        cells: Partitions,
+        hints: Hints,
+        where: str | None = None,
+        columns: list[str] | None = None,
+        *,
+        keep_cells: bool = False,
+    ) -> None:
+        self.cells, self.driver, self.source, self.paths = (
+            cells,
+            cells.driver,
+            cells.raw.source,
+            cells.split.paths,
+        )
+        hints = hints.resolved(cells.raw.frame.columns, self.source)
+        reader = PartitionReader.of(cells, cells.sample(cells.telling_rows)[0], hints)
+        self._reader = replace(reader, where=where, keep_cells=keep_cells)
+        if where:
+            selection.rows_where(reader.empty, where)
+        self._tested = selection.columns_used(reader.empty, where) if where else []
+        self.empty = with_columns(reader.empty, columns) if columns else reader.empty
+        self._account: _Account | None = None
+
+    @property
+    def schema(self) -> Schema:
+        """The columns, with every level that occurs anywhere in the input."""
+        return self.empty.schema
+
+    @property
+    def rows(self) -> int:
+        """The number of rows. With a condition, the first call may take a pass."""
+        return self._accounted().rows if self._reader.where else self.cells.rows
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        """What was done in reading."""
+        where = self._reader.where
+        return (*self.empty.changes, *([selection.kept(self.rows, self.cells.rows, where)] if where else []))
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        """The problems of reading. They take a pass, unless one over all columns has been made."""
+        return self._accounted().problems
+
+    @property
+    def sample_size(self) -> int:
+        """The rows that steps with no partitioned form work on."""
+        return sample_size(self.driver, len(self.schema))
+
+    def name_of(self, name: str) -> str:
+        """The column that a user means by `name`."""
+        return self.empty.name_of(name)
+
+    def map(
+        self, work: Callable[[Table], Outcome], columns: list[str] | None = None, label: str = ""
+    ) -> Iterator[Outcome]:
+        """`work` of each partition, in order. A partition may have no rows."""
+        names = list(dict.fromkeys(columns or self.schema.names))
+        reading = partial(_on_table, work, self._reader, names)
+        rows, misread = 0, Misreadings()
+        for outcome, height, own in self.cells.map(reading, list(dict.fromkeys(names + self._tested)), label):
+            rows += height
+            misread |= {key: misread.get(key, Places()) + places for key, places in own.items()}
+            yield outcome
+        if not rows:
+            raise selection.no_rows(self.source, self._reader.where or "")
+        if len(names) == len(self.schema):
+            problems = self._reader.problems(misread)
+            shown = (one for one in problems if not one.columns or set(names) & set(one.columns))
+            self._account = _Account(rows, tuple(shown))
+
+    def sample(self, size: int, seed: int = 0) -> Table:
+        """A uniform sample in the input's order. It is the whole table if that has no more rows."""
+        draw = Draw(self.rows, size, seed)
+        if self._reader.where or size >= self.rows:
+            table = _joined(list(self.map(partial(_candidates, draw), label="sampling")))
+            table = rows_of(table, pl.Series(draw.chosen(table.row_numbers)))
+        else:
+            table = columns_of(self._reader.read(*self.cells.sample(size, seed))[0], self.schema.names)
+        if size >= self.rows and self._reader.where:
+            columns = zip(table.schema, table.frame, strict=True)
+            present = (replace(one, levels=tuple(present_levels(one, values))) for one, values in columns)
+            table = replace(table, schema=Schema(tuple(present)))
+        known = self._account.problems if self._account else ()
+        return Table(**{**vars(table), "changes": self.changes, "problems": known, "paths": self.paths})
+
+    def gathered(self) -> "Table | PartitionedTable":
+        """The table in one piece if a sample would hold all of it anyway; otherwise itself."""
+        return self.sample(self.rows) if self.rows <= self.sample_size else self
+
+    def _accounted(self) -> _Account:
+        if self._account is None:
+            list(self.map(bool, label="counting"))
+        assert self._account
+        return self._account
+
+
+def _on_table(
+    work: Callable[[Table], Outcome],
+    reader: PartitionReader,
+    names: list[str],
+    cells: pl.DataFrame,
+    numbers: Ints,
+) -> tuple[Outcome, int, Misreadings]:
+    table, misread = reader.read(cells, numbers)
+    return work(columns_of(table, names)), table.frame.height, misread
+
+
+def _candidates(draw: Draw, table: Any) -> Partition:
+    table = rows_of(table, pl.Series(draw.candidates(table.row_numbers)))
+    rows = set(table.row_numbers.tolist()) if table.unread else set()
+    unread = {name: {row: cells[row] for row in cells.keys() & rows} for name, cells in table.unread.items()}
+    written = None if table.written is None else compact(table.written)
+    return replace(table, frame=compact(table.frame), written=written, unread=unread)  # type: ignore[no-any-return]
+
+
+def _joined(tables: list[Partition]) -> Partition:
+    first = tables[0]
+    written = [one.written for one in tables if one.written is not None]
+    return replace(
+        first,
+        frame=pl.concat([one.frame for one in tables], rechunk=True),
+        row_numbers=np.concatenate([one.row_numbers for one in tables]),
+        written=pl.concat(written) if written else None,
+        unread={
+            name: {row: cell for one in tables for row, cell in one.unread[name].items()}
+            for name in first.unread
+        },
+    )

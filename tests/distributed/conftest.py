@@ -1,0 +1,18 @@
+import pytest
+
+from assay.io import partitioned, partitions
+from tests.distributed.clusters import two_workers
+
+
+@pytest.fixture
+def small_samples(monkeypatch):
+    """Samples of 2,000 rows, so that a small file takes the route of a large one."""
+    monkeypatch.setattr(partitioned, "SAMPLE_CELLS", (1,))
+    monkeypatch.setattr(partitions, "_TELLING_CELLS", 1)
+
+
+@pytest.fixture(scope="session")
+def scheduler():
+    """The address of a scheduler with two worker processes."""
+    with two_workers() as cluster:
+        yield cluster.scheduler_address
