@@ -46,7 +46,11 @@ class Records(Part):
         )
         skipped = {}
         for nouns, row in blanks.items():
-            equal = grids.rows_equal_to(cells, [*row, *[""] * cells.width][: cells.width]) if row else np.arange(0)
+            equal = (
+                grids.rows_equal_to(cells, [*row, *[""] * cells.width][: cells.width])
+                if row
+                else np.arange(0)
+            )
             skipped[nouns], is_data[equal] = int(is_data[equal].sum()), False
         assert grid.widths is not None
         self._check_widths(cells, grid.widths, is_data)
