@@ -7,16 +7,21 @@ import numpy as np
 import polars as pl
 
 from assay._estimator.labels import amounts
+from assay._estimator.wording import holds_prose
 from assay._runtime.arrays import Ints
 from assay._runtime.errors import AssayError
 from assay.conditions.condition import spell
+from assay.data import Matrix
 from assay.data.notes import Change
+from assay.data.prose import sources
 from assay.data.table import Table
 from assay.evaluate.held_out import HeldOut, Truth, positive_class
 from assay.evaluate.scores import Score, scores_of
 from assay.evaluate.trial import Trial, take
 from assay.io.later import Later
 from assay.splits.folds import Fold
+
+_TEXT_ROWS = 10_000
 
 
 def predictions(
@@ -29,19 +34,30 @@ def predictions(
     if table.frame.is_empty():
         raise AssayError(f"{table.source} has column names but no rows.")
     rows, changes = inputs_for(model, table, n_jobs)
+    return pl.concat([_added(model, part, positive) for part in _parts(rows)]), changes
+
+
+def _parts(rows: Any) -> list[Any]:
+    """The rows in blocks if they hold text, which a model spreads over hundreds of columns."""
+    if not (isinstance(rows, Matrix) and holds_prose(rows)):
+        return [rows]
+    return [rows.take(part) for part in np.array_split(np.arange(rows.rows), rows.rows // _TEXT_ROWS + 1)]
+
+
+def _added(model: Any, rows: Any, positive: object) -> pl.DataFrame:
     added = (
         _classes(model, rows, positive) if hasattr(model, "predict_proba") else [_plain(model.predict(rows))]
     )
     if positive is not None and len(added) == 1:
         raise AssayError("--positive names a class, and this model gives no probabilities of classes.")
     reasons = [model.reasons(rows)] if hasattr(model, "rules_") else []
-    return pl.DataFrame([*added, *reasons]), changes
+    return pl.DataFrame([*added, *reasons])
 
 
 def inputs_for(model: Any, table: Table, n_jobs: int | None) -> tuple[Any, list[Change]]:
     """The table as a model takes it. Its columns match by name, in any order."""
     if hasattr(model, "columns_"):
-        later = Later.of(table, model.columns_, n_jobs)
+        later = Later.of(table, sources(model.columns_), n_jobs)
         return later.matrix, later.changes
     if not hasattr(model, "feature_names_in_"):
         raise AssayError("this model is not fitted, or was fitted on columns with no names to match.")
