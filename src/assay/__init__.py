@@ -47,6 +47,7 @@ _PACKAGES = (
     "patterns",
     "predict",
     "prepare",
+    "privacy",
 )
 __all__ = sorted(_HOMES)
 

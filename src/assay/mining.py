@@ -125,7 +125,7 @@ class Result(Discovery, _Saved):
     def __repr__(self) -> str:
         scored = [self.models.answer, self.models.cost] if self.models else []
         remarks = scored + [one.text for one in self.questions] + [one.text for one in self.reversals]
-        remarks += [one.text for one in self.set_aside]
+        remarks += [one.text for one in self.set_aside] + (self.bias.lines() if self.bias else [])
         return "\n".join([printable(self.overview), repr(self.findings), *map(printable, remarks)])
 
 
@@ -158,6 +158,7 @@ def mine(
     keep: str | Iterable[str] = (),
     as_is: str | Iterable[str] = (),
     group: str | None = None,
+    protected: str | Iterable[str] = (),
     no_rows: bool = False,
     alpha: float = 0.05,
     seed: int = 0,
@@ -178,6 +179,7 @@ def mine(
         keep: columns to search even if they would be set aside.
         as_is: columns in which to keep placeholders and spelling variants as they are.
         group: the column that tells whose each row is. By default, an id that repeats.
+        protected: columns to keep out of the search and the models. `bias` compares their groups.
         no_rows: leave single records and identifiers out of the report and the JSON.
         alpha: the most that the chance of any false finding in the whole run may be.
         seed: for samples, folds and segments. Drivers and associations draw nothing.
@@ -185,13 +187,16 @@ def mine(
             detected, and `layout="table"` mines any source as a table.
     """
     reading, shape = ReadOptions.of(options), Layout(layout, basket, item, id, time)
-    ignore, keep, as_is = as_names(ignore), as_names(keep), as_names(as_is)
-    about_columns = target is not None or positive is not None or bool(ignore or keep or as_is or group)
+    ignore, keep, as_is, protected = map(as_names, (ignore, keep, as_is, protected))
+    about_columns = (
+        target is not None or positive is not None or bool(ignore or keep or as_is or group or protected)
+    )
     data = shape.read(source, reading, as_table=about_columns, logs=not no_rows)
     name, paths = (data.source, data.paths) if isinstance(data, Table) else _origin(source)
     given = {"target": target, "positive": positive, "ignore": ignore, "keep": keep, "as_is": as_is}
     given |= {
         "group": group,
+        "protected": protected,
         "no_rows": no_rows,
         "alpha": alpha,
         "seed": seed,
@@ -210,7 +215,15 @@ def mine(
         )
     profile = Profile.of(data.searching(keep), as_is, reading.n_jobs)
     found = discover(
-        profile, target, positive=positive, ignore=ignore, keep=keep, group=group, alpha=alpha, seed=seed
+        profile,
+        target,
+        positive=positive,
+        ignore=ignore,
+        keep=keep,
+        group=group,
+        alpha=alpha,
+        seed=seed,
+        protected=protected,
     )
     return Result(**vars(without_rows(found) if no_rows else found), **saved)
 

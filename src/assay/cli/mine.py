@@ -8,9 +8,20 @@ from typer import Option
 
 from assay._runtime.words import listed
 from assay.cli.loading import read_table
-from assay.cli.options import AsIs, Files, Ignore, Json, Keep, Positive, Reading, Seed, reads_tables
+from assay.cli.options import (
+    AsIs,
+    Files,
+    Ignore,
+    Json,
+    Keep,
+    Positive,
+    Protected,
+    Reading,
+    Seed,
+    reads_tables,
+)
 from assay.cli.patterns import SHOWN, Basket, Item, Layout, print_patterns
-from assay.cli.terminal import heading, note, notes, say
+from assay.cli.terminal import heading, lines, note, notes, say
 
 if TYPE_CHECKING:
     from assay.mining import Result
@@ -40,6 +51,7 @@ def mine(
     group: Annotated[
         str | None, Option(metavar="COL", help="Whose each row is. By default, an id that repeats.")
     ] = None,
+    protected: Protected = None,
     no_rows: Annotated[bool, Option("--no-rows", help="Leave out single records and identifiers.")] = False,
     alpha: Annotated[
         float, Option(metavar="P", help="The most that the chance of any false finding may be.")
@@ -68,6 +80,7 @@ def mine(
         keep=keep or (),
         as_is=as_is or (),
         group=group,
+        protected=protected or (),
         no_rows=no_rows,
         alpha=alpha,
         seed=seed,
@@ -86,7 +99,7 @@ def mine(
             for step, text in result.skipped
             if step not in _PLAINLY_SKIPPED or (target and step == "model")
         )
-        notes([*result.changes, *skipped], () if no_rows else result.profile.table.problems)
+        notes([*result.changes, *skipped], result.warnings)
     if as_json:
         print(json_text(result.to_dict()), end="")
     elif isinstance(result, mining.Result):
@@ -113,6 +126,9 @@ def _summarise(result: "Result") -> None:
     _section("Did not matter", [result.unrelated_answer] * bool(result.unrelated))
     _section("Trends", [trend.text for trend in result.trends])
     _section("Model", [models.answer, *[models.cost] * models.useful] if models else [])
+    if result.bias:
+        heading("Bias")
+        lines(result.bias.lines())
     _section("Questions", [question.text for question in result.questions])
     rows = [f"Row {one['row']}: {one['text']}" for one in unusual.records[:_ROWS]]
     _section("Unusual rows", [unusual.answer, *rows] * bool(unusual.count))

@@ -24,6 +24,10 @@ Keep = Annotated[
     list[str] | None,
     Option(metavar="COL", help="Search a column that would be set aside. Repeatable."),
 ]
+Protected = Annotated[
+    list[str] | None,
+    Option(metavar="COL", help="Keep a column out of the model, and compare its groups. Repeatable."),
+]
 AsIs = Annotated[
     list[str] | None,
     Option(metavar="COL", help="Keep a column's placeholders and spelling variants as values. Repeatable."),
