@@ -20,6 +20,7 @@ _Finished = SimpleQueue[tuple[int, Outcome] | BaseException]
 _STEPS_PER_BLOCK = 50_000_000
 _POLL_SECONDS = 0.1
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+_stopped: ContextVar[list[bool] | None] = ContextVar("stopped", default=None)
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -60,9 +61,10 @@ def run_blocks(
         return [work(block) for block in blocks]
     waiting = deque(enumerate(blocks))
     finished: _Finished[Outcome] = SimpleQueue()
+    stopped: list[bool] = []
     # Threads per call: none outlives the work, so the process may fork at any other time.
     workers = [
-        Thread(target=_serve, args=(work, waiting, finished), name="assay")
+        Thread(target=_serve, args=(work, waiting, finished, stopped), name="assay")
         for _ in range(min(threads, len(blocks)))
     ]
     try:
@@ -71,6 +73,7 @@ def run_blocks(
         return _collect(finished, len(blocks), label, seconds)
     except BaseException:
         waiting.clear()
+        stopped.append(True)
         if on_stop:
             on_stop()
         raise
@@ -100,15 +103,21 @@ def watching(watcher: Watcher) -> Iterator[None]:
         _watcher.reset(token)
 
 
-def report_progress(label: str, done: int, total: int) -> None:
-    """Tell this thread's watcher, if it has one, how far a labelled run has come."""
+def advance(label: str, done: int, total: int) -> None:
+    """Tell a long loop's progress. Within a block whose run has been stopped, end the loop."""
+    if _stopped.get():
+        raise KeyboardInterrupt
     if label and (watcher := _watcher.get()):
         watcher(label, done, total)
 
 
 def _serve(
-    work: Callable[[Item], Outcome], waiting: deque[tuple[int, Item]], finished: _Finished[Outcome]
+    work: Callable[[Item], Outcome],
+    waiting: deque[tuple[int, Item]],
+    finished: _Finished[Outcome],
+    stopped: list[bool],
 ) -> None:
+    _stopped.set(stopped)
     # A deque and a SimpleQueue take no lock in Python code, so Ctrl-C can never leave one held.
     while True:
         try:
@@ -133,5 +142,5 @@ def _collect(finished: _Finished[Outcome], total: int, label: str, seconds: floa
             if isinstance(news, BaseException):
                 raise news
             outcomes[news[0]] = news[1]
-        report_progress(label, len(outcomes), total)
+        advance(label, len(outcomes), total)
     return [outcomes[position] for position in range(total)]

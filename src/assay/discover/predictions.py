@@ -56,6 +56,8 @@ def _added(model: Any, rows: Any, positive: object) -> pl.DataFrame:
 
 def inputs_for(model: Any, table: Table, n_jobs: int | None) -> tuple[Any, list[Change]]:
     """The table as a model takes it. Its columns match by name, in any order."""
+    if hasattr(model, "inputs_from"):
+        return model.inputs_from(table)  # type: ignore[no-any-return]
     if hasattr(model, "columns_"):
         later = Later.of(table, sources(model.columns_), n_jobs)
         return later.matrix, later.changes

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from assay._runtime.blocks import report_progress, thread_count
+from assay._runtime.blocks import advance, thread_count
 from assay._runtime.errors import AssayError
 from assay._runtime.lazy import lazy
 from assay.distributed.budget import budget_of
@@ -76,7 +76,7 @@ class Driver:
         else:
             outcomes = self._on_threads(work, calls)
         for done, outcome in enumerate(outcomes, 1):
-            report_progress(label, done, len(calls))
+            advance(label, done, len(calls))
             yield outcome
 
     def _on_threads(self, work: Callable[..., Outcome], calls: list[tuple[Any, ...]]) -> Iterator[Outcome]:

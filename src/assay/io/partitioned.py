@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import itemgetter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from assay.data.notes import Change, Problem
 from assay.data.places import Places
 from assay.data.table import Table
 from assay.distributed.driver import Driver, is_dask
+from assay.distributed.parts import Parts
 from assay.distributed.sampling import Draw
 from assay.io import selection
 from assay.io.options import ReadOptions
@@ -139,6 +141,12 @@ class PartitionedTable:
             problems = self._reader.problems(misread)
             shown = (one for one in problems if not one.columns or set(names) & set(one.columns))
             self._account = _Account(rows, tuple(shown))
+
+    def parts(self) -> Parts[Table]:
+        """The partitions, for work that keeps or regroups them."""
+        names = self.schema.names
+        reading = partial(_on_table, lambda table: table, self._reader, names)
+        return self.cells.parts(reading, list(dict.fromkeys(names + self._tested))).map(itemgetter(0))
 
     def sample(self, size: int, seed: int = 0) -> Table:
         """A uniform sample in the input's order. It is the whole table if that has no more rows."""

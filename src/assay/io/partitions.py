@@ -18,6 +18,7 @@ from assay.data.notes import merged
 from assay.data.parsing import as_text
 from assay.data.places import Places
 from assay.distributed.driver import Driver, is_dask
+from assay.distributed.parts import Parts
 from assay.distributed.sampling import Draw
 from assay.io.grid import Raw, short_rows, skipped
 from assay.io.locations import check_columns, with_keys
@@ -62,10 +63,16 @@ class Partitions:
         self, work: Callable[[pl.DataFrame, Ints], Outcome], columns: list[str] | None = None, label: str = ""
     ) -> Iterator[Outcome]:
         """`work` of each partition's cells and of their row numbers in the whole input, in order."""
+        return self.parts(work, columns).each(lambda outcome: outcome, label)
+
+    def parts(
+        self, work: Callable[[pl.DataFrame, Ints], Outcome], columns: list[str] | None = None
+    ) -> Parts[Outcome]:
+        """`map`, put off until a pass is made."""
         dtypes = {name: self.raw.frame.schema[name] for name in columns or self.raw.frame.columns}
-        spans = zip(accumulate(self.heights, initial=0), self.heights, strict=False)
+        spans = list(zip(accumulate(self.heights, initial=0), self.heights, strict=False))
         numbered = partial(_numbered, work, dtypes, self.rewriting)
-        return self.driver.map(numbered, self.split.parts, self.split.origins, spans, label=label)
+        return Parts(self.driver, self.split.parts, (numbered,), (self.split.origins, spans))
 
     def sample(self, size: int, seed: int = 0) -> tuple[pl.DataFrame, Ints]:
         """The cells of a uniform sample, and their row numbers."""
