@@ -71,7 +71,7 @@ def generalize(
     it, the hierarchy is inferred from the columns that this one determines. Either is climbed `levels` up.
     """
     if isinstance(to, Mapping):
-        return Generalize(column, levels=levels, fitted=_climbed(_parents(to), levels)).apply(_frame(table))
+        return Generalize(column, levels=levels, fitted=_climbed(parents_of(to), levels)).apply(_frame(table))
     examples = _examples(table)
     step = Generalize(column, to, levels).fit(examples)
     return step.apply(parsed(_frame(table), [examples.columns[examples.name_of(column)]]))
@@ -89,7 +89,8 @@ def _examples(table: Any) -> TrainingRows:
     return TrainingRows.of(frame, describe(frame, table))
 
 
-def _parents(mapping: Mapping[Any, Any]) -> dict[str, str]:
+def parents_of(mapping: Mapping[Any, Any]) -> dict[str, str]:
+    """Each value's broader one, from a mapping that goes either way."""
     parents: dict[str, str] = {}
     for key, value in mapping.items():
         pairs = [(child, key) for child in value] if isinstance(value, list | tuple | set) else [(key, value)]

@@ -1,7 +1,7 @@
 """How a model treats the groups of protected columns, and what stands in for those columns."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from html import escape
 from typing import Any, NamedTuple
 
@@ -167,6 +167,18 @@ class Bias:
         """Every audit as text."""
         lines = [line for audit in self.audits for line in ("", *audit.lines())]
         return [self.meaning, *lines] if self.meaning else lines[1:]
+
+    def reworded(self, reword: Callable[[str], str]) -> "Bias":
+        """The same with a function applied to whatever may quote a cell."""
+        audits = [
+            replace(
+                audit,
+                groups=[replace(one, name=reword(one.name)) for one in audit.groups],
+                stand_ins=[replace(one, example=reword(one.example)) for one in audit.stand_ins],
+            )
+            for audit in self.audits
+        ]
+        return replace(self, audits=audits)
 
     def records(self) -> list[dict[str, Any]]:
         """What JSON output holds under `bias`."""

@@ -10,7 +10,7 @@ from assay._runtime.arrays import Floats, Ints
 from assay._runtime.errors import AssayError
 from assay._runtime.words import percent, quoted, score
 from assay.conditions import Condition
-from assay.data import Matrix
+from assay.data import Kind, Matrix
 from assay.measures.dependence import chi_square, used_shape
 from assay.privacy.protected import FEWEST_ROWS, Division
 from assay.quality.profile import Profile
@@ -38,6 +38,8 @@ def find_stand_ins(profile: Profile, division: Division, columns: list[str]) -> 
     """Those of `columns` that go with the groups strongly, and by more than chance; strongest first."""
     rows, found = profile.sample(_MOST_ROWS), []
     for position in (profile.matrix.positions[name] for name in columns):
+        if profile.matrix.columns[position].kind == Kind.TEXT:
+            continue
         counts = _counts(_codes(profile, position, rows), division.codes[rows], len(division.names))
         strength, p_value = _strength(counts)
         if strength >= _LEAST_STRENGTH and p_value * len(columns) < _ALPHA:
