@@ -10,9 +10,10 @@ from assay._runtime.words import percent, printable
 from assay.data.baskets import Baskets
 from assay.data.sequences import Sequences
 from assay.discover.record import FORMAT
-from assay.discover.withholding import FEWEST_ROWS_NAMED, without_quotes
+from assay.discover.withholding import FEWEST_ROWS_NAMED
 from assay.measures.significance import wilson_interval
 from assay.patterns.result import PatternTable
+from assay.privacy.notices import without_quotes
 
 _MOST_FINDINGS, _TOP_SEQUENCES = 100, 100
 _STEPS = ("drivers", "segments", "trends", "model", "unusual", "duplicates")

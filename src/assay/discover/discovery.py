@@ -30,7 +30,10 @@ class RowList:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Discovery:
-    """`columns` describes the table. `skipped` pairs a step with why it did not run, or not whole."""
+    """`columns` describes the table. `skipped` pairs a step with why it did not run, or not whole.
+
+    `masked` holds the cells that must not be shown.
+    """
 
     profile: Profile
     target: Target | None
@@ -52,6 +55,7 @@ class Discovery:
     skipped: list[tuple[str, str]]
     bias: "Bias | None" = None
     shows_rows: bool = True
+    masked: frozenset[str] = frozenset()
 
     @property
     def source(self) -> str:

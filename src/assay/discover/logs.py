@@ -8,6 +8,7 @@ import polars as pl
 from assay.data import Column, Kind
 from assay.data.names import suggests_identifier
 from assay.data.table import Table
+from assay.privacy.direct import direct_kind
 
 _HEAD_ROWS, _MOST_COLUMNS, _MOST_AMOUNTS = 50_000, 12, 3
 _FEWEST_KEYS, _FEWEST_ITEMS, _LEAST_SIZE = 30, 4, 1.5
@@ -68,6 +69,9 @@ def _as_log(table: Table, head: pl.DataFrame, key: str) -> Log | None:
         finest, key=lambda name: float(np.nanmean(head[name].cast(pl.String).str.len_chars().to_numpy()))
     )
     if not all(_follows(head, column.name, item) for column in labels if column.name != item):
+        return None
+    # A report of patterns would list its items, and these are people.
+    if direct_kind(table.schema[item], head[item]):
         return None
     if times:
         return Log(key, item, times[0]) if len(times) == 1 else None

@@ -13,6 +13,7 @@ from assay.data.notes import Change, Problem, ranked
 from assay.discover.discovery import Discovery, RowList
 from assay.discover.groups import Groups
 from assay.discover.handling import bias_of, changes_of, dividers_aside
+from assay.discover.masking import Masks, concealed, masked, people
 from assay.discover.methods import Request
 from assay.discover.relevance import links, unrelated
 from assay.discover.reversals import find_reversals
@@ -51,19 +52,23 @@ def discover(
     protected: Iterable[str] = (),
 ) -> Discovery:
     """Set columns aside, then search the rest."""
-    goal = _target(profile, target, positive)
-    run = _Run(profile, goal, list(ignore), list(keep), list(protected), group, alpha, seed)
+    keep = list(keep)
+    shown = [*keep, *([] if target is None else [target])]
+    profile, personal = concealed(profile, shown)
+    masks, goal = Masks.of(profile, personal, shown), _target(profile, target, positive)
+    run = _Run(profile, goal, list(ignore), keep, list(protected), group, alpha, seed)
     # Loading scikit-learn takes as long as a small table's other steps, whose kernels leave the GIL free.
     with meanwhile(lambda: goal and import_module("assay.discover.modelling")):
         drivers = run.step("drivers", run.drivers, Findings())
         associations, trivial = run.step("associations", run.associations, (Findings(), list[Problem]()))
         segments, segments_answer = run.step("segments", run.segments, (Findings(), ""))
         unusual = run.step("unusual", run.unusual, RowList())
+    drivers, associations, segments = map(masks.spare, (drivers, associations, segments))
     trends = run.step("trends", run.trends, list[Trend]())
     models = run.step("model", run.models, None)
     told = {name for driver in drivers for name in driver.columns}
     told |= {trend.column for trend in trends if trend.shape != "flat"}
-    return Discovery(
+    found = Discovery(
         profile=profile,
         target=goal,
         alpha=alpha,
@@ -84,6 +89,7 @@ def discover(
         duplicates=run.step("duplicates", run.duplicates, RowList()),
         skipped=[*run.skipped.items(), *_partly_done(profile, run.columns, goal, models)],
     )
+    return masked(found, masks)
 
 
 class _Run:
@@ -109,7 +115,7 @@ class _Run:
         self.left_out = {one.column for one in self.aside} | ({target.column.name} if target else set())
         self.columns = [name for name in profile.table.schema.names if name not in self.left_out]
         self.links = links(profile, target, self.columns) if target else []
-        self.groups = Groups.of(profile, self.aside, group)
+        self.groups = Groups.of(profile, self.aside, group) or people(profile, target)
         self.for_target, self.for_columns = self._evidence()
         self.skipped = self._inapplicable()
 

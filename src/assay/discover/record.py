@@ -47,7 +47,7 @@ def record_of(run: Discovery) -> dict[str, Any]:
 
 def _reference(run: Discovery, summary: Summary) -> dict[str, Any]:
     """What it takes to read a later table as this one was read, and to see if its labels have changed."""
-    column = summary.column
+    column = run.profile.matrix.columns[run.profile.matrix.positions[summary.column.name]]
     if not (column.categorical or column.continuous):
         return {}
     reference: dict[str, Any] = {"parsing": vars(column.parsing)}
@@ -56,6 +56,6 @@ def _reference(run: Discovery, summary: Summary) -> dict[str, Any]:
         reference["labels"] = [
             {"value": column.to_value(code), "count": count}
             for code, count in zip(binning.sole.tolist(), binning.sizes.tolist(), strict=True)
-            if run.shows_rows or count >= FEWEST_ROWS_NAMED
+            if (run.shows_rows or count >= FEWEST_ROWS_NAMED) and column.to_value(code) not in run.masked
         ]
     return reference

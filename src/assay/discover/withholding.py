@@ -1,6 +1,5 @@
 """A run without its single records: no row numbers, no identifiers, and no cell that few rows hold."""
 
-import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
@@ -8,6 +7,7 @@ from assay._runtime.words import counted, listed, quoted
 from assay.data import Kind
 from assay.data.notes import Problem
 from assay.discover.discovery import Discovery
+from assay.privacy.notices import without_quotes
 from assay.quality.set_aside import SetAside
 from assay.quality.summary import Summary
 
@@ -18,7 +18,6 @@ Run = TypeVar("Run", bound=Discovery)
 
 FEWEST_ROWS_NAMED = 5
 _NAMES_ROWS = "its values tell the rows apart"
-_QUOTED = re.compile(r'"[^"]*"')
 # These speak of whole columns. Any other kind of problem may quote a cell.
 _ABOUT_COLUMNS = ("duplicates", "wide", "missing", "short_rows", "redundant", "constant", "absent_columns")
 
@@ -32,7 +31,7 @@ def without_rows(run: Run) -> Run:
         set_aside=list(map(_aside, run.set_aside)),
         changes=[replace(one, wording=without_quotes(one.wording, names)) for one in run.changes],
         models=_models(run),
-        problems=list(map(_problem, run.problems)),
+        problems=[replace(without_cells(one, "asked"), rows=()) for one in run.problems],
         unusual=replace(run.unusual, records=[]),
         duplicates=replace(run.duplicates, records=[]),
         shows_rows=False,
@@ -57,11 +56,6 @@ def _aside(aside: SetAside) -> SetAside:
     return replace(aside, text=f"{quoted(aside.column)} is an identifier: {_NAMES_ROWS}.")
 
 
-def without_quotes(text: str, names: set[str]) -> str:
-    """A note without what it quotes, other than `names`."""
-    return _QUOTED.sub(lambda found: found[0] if found[0] in names else '"…"', text)
-
-
 def _models(run: Discovery) -> "Models | None":
     """The models, with the tree's rules hidden if they could name a label that few rows have."""
     if not run.models:
@@ -73,10 +67,11 @@ def _models(run: Discovery) -> "Models | None":
     return replace(run.models, shows_tree=common)
 
 
-def _problem(problem: Problem) -> Problem:
+def without_cells(problem: Problem, why: str) -> Problem:
+    """A problem that quotes no cell."""
     if problem.kind in _ABOUT_COLUMNS:
-        return replace(problem, rows=())
+        return problem
     extent = f" in {counted(problem.count, 'row')}" * bool(problem.count)
     subject = listed(map(quoted, problem.columns)) or "The table"
-    text = f"{subject}: {problem.kind.replace('_', ' ')}{extent}. The cells are left out, as asked."
-    return replace(problem, text=text, remedy="", rows=())
+    text = f"{subject}: {problem.kind.replace('_', ' ')}{extent}. The cells are left out, as {why}."
+    return replace(problem, text=text, remedy="")

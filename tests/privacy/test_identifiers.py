@@ -1,0 +1,138 @@
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+
+import assay
+from assay.privacy import risk, shapes
+from tests.privacy.people import DIRECT, FAMILY, GIVEN, card, people, secrets_in
+
+RANDOM = np.random.default_rng(0)
+NUMBERS = RANDOM.integers(1000, 9999, 60).tolist()
+
+
+def kind_of(cells, heading="x"):
+    found = risk(pl.DataFrame({heading: cells})).identifiers
+    return next((one.kind for one in found if not one.inside and one.kind not in ("id", "text")), None)
+
+
+@pytest.mark.parametrize(
+    ("kind", "cells"),
+    [
+        ("name", GIVEN * 9),
+        ("name", FAMILY * 9),
+        ("name", [f"{last.upper()}, {first}" for first in GIVEN for last in FAMILY]),
+        ("name", ["Ann Lee", "Bob Stone", "Xan Yu"]),
+        ("email", ["none"] * 200 + [f"U{one}@Example.ORG" for one in NUMBERS]),
+        ("email", ["zoë@münchen.example", "o'neil+x@mail.example.co.uk"] * 30),
+        *(
+            ("phone", [shape.format(one) for one in NUMBERS])
+            for shape in (
+                "+44 20 7946 {}",
+                "415.555.{}",
+                "415555{}",
+                "0171 234{}",
+                "555-{}",
+                "+4917123{}5",
+                "0770090{}",
+                "1-415-555-{} x12",
+                "987654{}",
+                "(02) 9876 {}",
+            )
+        ),
+        ("card", [card(one**3) for one in NUMBERS]),
+        ("card", [f"5500-1111-2222-{one}" for one in NUMBERS]),
+        ("official number", [f"123-45-{one}" for one in NUMBERS]),
+        ("official number", [f"DE89 3704 0044 0532 {one} 00" for one in NUMBERS]),
+        ("address", [f"{one} elm street" for one in NUMBERS]),
+        ("IP address", [f"192.0.2.{one % 250}" for one in NUMBERS]),
+    ],
+)
+def test_identifiers_are_found_by_their_values(kind, cells):
+    assert kind_of(cells) == kind
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("phone_service", ["yes", "no"] * 30),
+        ("mobile_minutes", NUMBERS),
+        ("cell_count", [one**2 // 7 for one in range(1, 4000, 60)]),
+        ("x", [1_700_000_000 + 977 * one for one in NUMBERS]),
+        ("x", RANDOM.integers(10**9, 10**10, 60)),
+        ("x", ["Brown", "White", "Green", "Black", "Gray"] * 9),
+        ("x", [f"0{one % 9 + 1}/02/2024 10:30" for one in NUMBERS]),
+        ("x", [f"Store {one}" for one in NUMBERS]),
+        ("city", ["Victoria", "Charlotte", "Jackson", "Sofia"] * 9),
+        ("name", ["Iris-setosa", "Iris-virginica"] * 30),
+        ("product name", ["Desk lamp", "Oak table", "Red chair"] * 30),
+    ],
+)
+def test_other_columns_are_not(heading, cells):
+    assert kind_of(cells, heading) is None
+
+
+def test_public_tables_have_only_their_real_identifiers(data):
+    for name, expected in {
+        "titanic3.csv": {"name"},
+        "telco-churn.csv": set(),
+        "bank.csv": set(),
+        "penguins_raw.csv": set(),
+    }.items():
+        found = risk(data / "tables" / name).identifiers
+        assert {one.column for one in found if not one.inside and one.kind not in ("id", "text")} == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("mail ann@example.org, or ring +1 (415) 555-0134.", "mail [email], or ring [phone]."),
+        ("paid by 4111 1111 1111 1111 and 4111111111111111", "paid by [card] and [card]"),
+        ("Called Maria Varga about it, then Dr. Quill too", "Called [name] about it, then [name] too"),
+        ("on 01/02/2024 10:30 for 0.0123456789, order 4111111111111112", None),
+        ("Victoria Station", None),
+        ("3@1.50 each", None),
+        ("James Smith", "[name]"),
+    ],
+)
+def test_identifiers_inside_text_are_masked(text, expected):
+    cells = pl.Series([text])
+    assert shapes.masked(cells, shapes.spans_in(cells))[0] == (expected or text)
+
+
+def everything_shown(cli, tmp_path, table, *options):
+    table.write_csv(tmp_path / "t.csv")
+    done = cli("mine", "t.csv", "-o", "run", *options)
+    assert done.status == 0, done.err
+    return (
+        done.out
+        + done.err
+        + "".join((tmp_path / "run" / name).read_text() for name in ("report.html", "findings.json"))
+    )
+
+
+def test_mine_shows_no_identifier_that_repeats_drives_or_varies_in_spelling(cli, tmp_path):
+    few = people(12).select(*DIRECT)
+    table = people(400).with_columns(few[np.arange(400) % 12]).drop("row")
+    table = table.with_columns(late=pl.when(pl.col("b") == few["b"][0]).then(pl.lit("yes")).otherwise("late"))
+    table[5, "b"] = few["b"][5].upper()
+    shown = everything_shown(cli, tmp_path, table, "--target", "late")
+    assert secrets_in(shown, table) == []
+    record = json.loads((tmp_path / "run" / "findings.json").read_text())
+    assert {one["column"] for one in record["set_aside"] if one["reason"] == "identifier"} == set(DIRECT)
+    assert record["findings"][0]["columns"] == ["age"]
+    assert few["b"][0] in everything_shown(cli, tmp_path, table, "--target", "late", "--keep", "b")
+
+
+def test_a_log_of_people_is_not_mined_for_patterns():
+    emails = people(40)["b"]
+    log = pl.DataFrame(
+        {"meeting_id": np.arange(600) // 3, "who": emails.gather(RANDOM.integers(40, size=600))}
+    )
+    assert "@" not in json.dumps(assay.mine(log).to_dict())
+
+
+def test_a_concealed_person_still_keeps_to_one_fold():
+    table = people(60).select("b", "age", "late")[np.arange(600) % 60].with_columns(noise=RANDOM.random(600))
+    assert any('rows of each "b" in one fold' in str(one) for one in assay.mine(table, "late").changes)
