@@ -8,11 +8,10 @@ import pytest
 from scipy.stats import hypergeom
 
 from assay import AssayError
-from assay._runtime.ragged import transposed
 from assay.data.baskets import Baskets
 from assay.measures.stratified import Tables, log_stratified_fisher
 from assay.patterns import TooManyPatternsError, rules
-from assay.patterns.association.shortlist import adding
+from assay.patterns.association.shortlist import margins
 from tests.patterns.plainly import FIVE_BASKETS, as_dict, confident_rules, random_baskets, shuffled
 
 
@@ -158,7 +157,7 @@ def test_thinning_matches_its_definition():
             known = sum(all(accounted[row, item] >= len(items) for item in items) for row in rows)
             wanted.append(2 * known <= len(rows))
             accounted |= Counter({(row, item): len(items) * wanted[-1] for row in rows for item in items})
-        assert adding(Baskets.from_lists(ranked).rows, transposed(baskets.rows, 6)).tolist() == wanted
+        assert (margins(Baskets.from_lists(ranked).rows, baskets.rows, 6) >= 0).tolist() == wanted
 
 
 def test_recommend_names_the_best_rule_for_each_new_item():

@@ -7,7 +7,7 @@ from typer import Option
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted
 from assay.cli import patterns as shared
-from assay.cli.options import Ignore, Json, Reading, reads_tables
+from assay.cli.options import Ignore, Json, Memory, Reading, Scheduler, reads_tables
 from assay.cli.terminal import say, table
 
 if TYPE_CHECKING:
@@ -42,31 +42,34 @@ def itemsets(
     item: shared.Item = None,
     layout: shared.Layout = "auto",
     ignore: Ignore = None,
+    memory: Memory = None,
+    scheduler: Scheduler = None,
     *,
     reading: Reading,
 ) -> None:
     """Find the sets of items that are often in a basket together."""
     from assay import patterns
-    from assay.patterns.reading import read_baskets
 
     if show_work and as_json:
         raise AssayError("--show-work prints text, so it cannot go with --json.")
     shared.check_output(output, file)
-    baskets = read_baskets(file, basket=basket, item=item, layout=layout, ignore=ignore or (), **reading)
-    found = patterns.itemsets(
-        baskets,
-        min_support,
-        min_count,
-        "maximal" if maximal else "closed" if closed else "all",
-        top=top,
-        min_length=min_length,
-        max_length=max_length,
-        require=require or (),
-        exclude=exclude or (),
-        algorithm="apriori" if show_work else algorithm,
-        limit=limit,
-        n_jobs=reading["n_jobs"],
-    )
+    with shared.opened(
+        file, reading, memory, scheduler, basket=basket, item=item, layout=layout, ignore=ignore or ()
+    ) as baskets:
+        found = patterns.itemsets(
+            baskets,
+            min_support,
+            min_count,
+            "maximal" if maximal else "closed" if closed else "all",
+            top=top,
+            min_length=min_length,
+            max_length=max_length,
+            require=require or (),
+            exclude=exclude or (),
+            algorithm="apriori" if show_work else algorithm,
+            limit=limit,
+            n_jobs=reading["n_jobs"],
+        )
     if show_work:
         _print_levels(found, show)
     shared.deliver(found, file, baskets.notes, output, as_json, show)

@@ -1,15 +1,19 @@
 """What `assay itemsets`, `assay rules` and `assay sequences` share: options, reading and output."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, short
+from assay.cli.options import Reading
 from assay.cli.terminal import note, notes, say, table
 
 if TYPE_CHECKING:
+    from assay.patterns.frequent.scope import AnyBaskets
     from assay.patterns.result import PatternTable
 
 BasketFile = Annotated[
@@ -54,13 +58,27 @@ LIMIT, SHOWN = 10_000_000, 30
 _WIDEST_CELL = 70
 
 
+@contextmanager
+def opened(
+    file: str, reading: Reading, memory: str | None, scheduler: str | None, **layout: Any
+) -> Iterator["AnyBaskets"]:
+    """The baskets of a file. Any temporary files or cluster that hold them go at the end."""
+    from assay.distributed.driver import driving
+    from assay.io.options import ReadOptions
+    from assay.patterns.reading import open_baskets
+
+    with driving(memory, scheduler, reading["n_jobs"]) as driver:
+        yield open_baskets(file, ReadOptions.of(reading), driver, **layout)
+
+
 def check_output(output: Path | None, file: str) -> None:
     """Refuse an output that could not be written, before any work is done."""
     if output is None:
         return
+    from assay.io.locations import expand
     from assay.io.write import refuse_overwriting, table_writer
 
-    refuse_overwriting([output], [file])
+    refuse_overwriting([output], expand(file))
     if output.suffix.lower() not in (".html", ".json"):
         try:
             table_writer(output)

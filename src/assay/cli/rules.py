@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from assay.cli import patterns as shared
-from assay.cli.options import Ignore, Json, Reading, reads_tables
+from assay.cli.options import Ignore, Json, Memory, Reading, Scheduler, reads_tables
 
 
 @reads_tables
@@ -36,29 +36,32 @@ def rules(
     item: shared.Item = None,
     layout: shared.Layout = "auto",
     ignore: Ignore = None,
+    memory: Memory = None,
+    scheduler: Scheduler = None,
     *,
     reading: Reading,
 ) -> None:
     """Find the items that go together beyond chance."""
     from assay import patterns
-    from assay.patterns.reading import read_baskets
 
     shared.check_output(output, file)
-    baskets = read_baskets(file, basket=basket, item=item, layout=layout, ignore=ignore or (), **reading)
-    found = patterns.rules(
-        baskets,
-        min_support,
-        min_count,
-        min_confidence,
-        not untested,
-        then=then,
-        negative=negative,
-        by_size=not ignore_size,
-        max_length=max_length,
-        max_consequent=max_consequent,
-        exclude=exclude or (),
-        alpha=alpha,
-        limit=limit,
-        n_jobs=reading["n_jobs"],
-    )
+    with shared.opened(
+        file, reading, memory, scheduler, basket=basket, item=item, layout=layout, ignore=ignore or ()
+    ) as baskets:
+        found = patterns.rules(
+            baskets,
+            min_support,
+            min_count,
+            min_confidence,
+            not untested,
+            then=then,
+            negative=negative,
+            by_size=not ignore_size,
+            max_length=max_length,
+            max_consequent=max_consequent,
+            exclude=exclude or (),
+            alpha=alpha,
+            limit=limit,
+            n_jobs=reading["n_jobs"],
+        )
     shared.deliver(found, file, baskets.notes, output, as_json, show)

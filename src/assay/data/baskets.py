@@ -42,22 +42,13 @@ class Baskets:
 
     def with_one_spelling(self) -> "Baskets":
         """These baskets with words that differ only in case or spacing made one item, and a note of it."""
-        if self.vocabulary.dtype != pl.String or self.columns is not None:
-            return self
-        # In short codes, and in any with a digit, the case may be the meaning.
-        is_word = self.vocabulary.str.contains(r"^\D{3,}$")
-        variants = clear_variants(
-            dict(zip(self.vocabulary.filter(is_word), self.counts[is_word.to_numpy()].tolist(), strict=True))
+        variants, notes = (
+            spelling_variants(self.vocabulary, self.counts) if self.columns is None else ({}, ())
         )
         if not variants:
             return self
-        example = "{} for {}".format(*map(quoted, next(iter(variants.items()))))
-        note = (
-            f"Counted {counted(len(variants), 'variant')} in case or spacing as the usual item, "
-            f"such as {example}."
-        )
         return replace(
-            self.from_codes(self.rows, self.vocabulary.replace(variants)), notes=(*self.notes, note)
+            self.from_codes(self.rows, self.vocabulary.replace(variants)), notes=self.notes + notes
         )
 
     @classmethod
@@ -101,10 +92,29 @@ class Baskets:
         """For each item, the number of baskets that hold it."""
         return code_counts(self.rows, len(self.vocabulary))
 
+    @cached_property
+    def size_counts(self) -> Ints:
+        """For each number of items, the number of baskets of that size."""
+        return np.bincount(np.diff(self.rows.offsets), minlength=1)
+
     def to_lists(self) -> list[list[Item]]:
         """Each basket's items, sorted."""
         names, cells = self.vocabulary.to_list(), self.rows.cells.tolist()
         return [[names[code] for code in sorted(cells[a:b])] for a, b in pairwise(self.rows.offsets.tolist())]
+
+
+def spelling_variants(vocabulary: pl.Series, counts: Ints) -> tuple[dict[str, str], tuple[str, ...]]:
+    """The usual item for each word that differs from it only in case or spacing, and a note of them."""
+    if vocabulary.dtype != pl.String:
+        return {}, ()
+    # In short codes, and in any with a digit, the case may be the meaning.
+    is_word = vocabulary.str.contains(r"^\D{3,}$")
+    words = zip(vocabulary.filter(is_word), counts[is_word.to_numpy()].tolist(), strict=True)
+    if not (variants := clear_variants(dict(words))):
+        return {}, ()
+    example = "{} for {}".format(*map(quoted, next(iter(variants.items()))))
+    many = counted(len(variants), "variant")
+    return variants, (f"Counted {many} in case or spacing as the usual item, such as {example}.",)
 
 
 def code_of(item: Item, vocabulary: pl.Series) -> int:

@@ -7,11 +7,11 @@ import polars as pl
 
 from assay import patterns
 from assay._runtime.words import percent, printable
-from assay.data.baskets import Baskets
 from assay.data.sequences import Sequences
 from assay.discover.record import FORMAT
 from assay.discover.withholding import FEWEST_ROWS_NAMED
 from assay.measures.significance import wilson_interval
+from assay.patterns.frequent.scope import AnyBaskets
 from assay.patterns.result import PatternTable
 from assay.privacy.notices import without_quotes
 
@@ -97,7 +97,7 @@ class PatternRun:
 
 
 def find_patterns(
-    data: Baskets | Sequences, source: str, alpha: float, n_jobs: int | None, *, no_rows: bool
+    data: "AnyBaskets | Sequences", source: str, alpha: float, n_jobs: int | None, *, no_rows: bool
 ) -> PatternRun:
     """The significant rules of baskets, or the commonest sequential patterns."""
     changes, fewest = data.notes, FEWEST_ROWS_NAMED if no_rows else None

@@ -17,7 +17,10 @@ from assay.io.baskets_text import rereadable
 from assay.io.options import ReadOptions
 from assay.io.reader import load_table
 from assay.io.sequences import read_sequences
+from assay.patterns.partitioned.baskets import PartitionedBaskets
 from assay.patterns.reading import LAYOUTS, read_baskets
+
+Patterned = Baskets | PartitionedBaskets | Sequences
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Layout:
 
     def read(
         self, source: Any, options: ReadOptions, *, as_table: bool, logs: bool = True
-    ) -> Table | Baskets | Sequences:
+    ) -> Table | Patterned:
         """The source in its layout. `as_table` is for options on columns. Any doubt also makes it a table.
 
         Without `logs`, a table is not examined for being one.
@@ -47,11 +50,11 @@ class Layout:
             raise AssayError(
                 "here --time is for an event log. To score a model on later rows, use assay learn --time."
             )
-        if as_table and (self.means_patterns or isinstance(source, Baskets | Sequences)):
+        if as_table and (self.means_patterns or isinstance(source, Patterned)):
             raise AssayError(
                 "options on columns, such as --target, are for tables, not baskets or sequences."
             )
-        if isinstance(source, Baskets | Sequences):
+        if isinstance(source, Patterned):
             return source
         if not self.means_patterns and (as_table or self.name == "table"):
             return load_table(source, options)
@@ -60,13 +63,13 @@ class Layout:
                 self._as_said(again, options) if self.means_patterns else _as_it_looks(again, options, logs)
             )
 
-    def _as_said(self, source: Any, options: ReadOptions) -> Baskets | Sequences:
+    def _as_said(self, source: Any, options: ReadOptions) -> Patterned:
         if self.id or self.time:
             return read_sequences(source, id=self.id, time=self.time, item=self.item, **vars(options))
         return read_baskets(source, basket=self.basket, item=self.item, layout=self.name, **vars(options))
 
 
-def _as_it_looks(source: Any, options: ReadOptions, logs: bool) -> Table | Baskets | Sequences:
+def _as_it_looks(source: Any, options: ReadOptions, logs: bool) -> Table | Patterned:
     has_columns = options.where or options.query or options.columns or options.kinds or options.header_row
     kind = (
         kind_of_lines(source, options) if isinstance(source, str | os.PathLike) and not has_columns else None
@@ -85,7 +88,7 @@ def _as_it_looks(source: Any, options: ReadOptions, logs: bool) -> Table | Baske
     return _noting(baskets, f"Read the rows as a basket of {item} for each {key}.")
 
 
-def _noting(data: Baskets | Sequences, guess: str) -> Baskets | Sequences:
+def _noting(data: Patterned, guess: str) -> Patterned:
     note = f"{guess} To mine the rows as a table, give --layout table."
     logging.getLogger("assay").info("%s", note)
     return replace(data, notes=(note, *data.notes))

@@ -12,7 +12,16 @@ from typing import Any
 from assay.io.baskets_notations import plainly_separated
 from assay.io.dialect import NO_SEPARATOR, SEPARATORS, Dialect, find_dialect
 from assay.io.options import ReadOptions
-from assay.io.text import STANDARD_INPUT, Text, decode, is_workbook, read_bytes, source_name, suffix_of
+from assay.io.text import (
+    STANDARD_INPUT,
+    Location,
+    Text,
+    decode,
+    is_workbook,
+    read_bytes,
+    source_name,
+    suffix_of,
+)
 
 _HEAD_BYTES = 4096
 _TABLE_ENDINGS = (".parquet", ".arff", ".arrow", ".feather")
@@ -39,20 +48,31 @@ def separated_text(source: Any, options: ReadOptions) -> tuple[Text, Dialect] | 
     if not isinstance(source, str | os.PathLike) or "://" in str(source):
         return None
     data, name = read_bytes(source), source_name(source)
-    if _TABLE_STARTS.match(data) or suffix_of(source) in _TABLE_ENDINGS:
+    if is_table_format(source, data):
         return None
     if not is_workbook(data):
-        return _with_dialect(decode(data, name, options.encoding), options)
+        return with_dialect(decode(data, name, options.encoding), options)
     from assay.io.sheets import read_sheet
 
     grid, changes = read_sheet(data, name, options.sheet)
     return Text(grid.cells.write_csv(include_header=False).encode(), name, tuple(changes)), Dialect(",", '"')
 
 
-def _with_dialect(text: Text, options: ReadOptions) -> tuple[Text, Dialect]:
+def is_table_format(location: Location, data: bytes) -> bool:
+    """Whether a file's name or first bytes show a format that can only hold a table."""
+    return bool(_TABLE_STARTS.match(data)) or suffix_of(location) in _TABLE_ENDINGS
+
+
+def after_comments(data: bytes) -> int:
+    """Where the first line that is no comment starts."""
+    return comments.end() if (comments := _COMMENTS.match(data)) else 0
+
+
+def with_dialect(text: Text, options: ReadOptions) -> tuple[Text, Dialect]:
+    """The text with its notation and quoting made plain, and its dialect."""
     if not options.separator and (plainer := plainly_separated(text)):
         return plainer, Dialect(NO_SEPARATOR, None)
-    start = comments.end() if (comments := _COMMENTS.match(text.data)) else 0
+    start = after_comments(text.data)
     head = text.data[start : start + _HEAD_BYTES]
     present = [mark for mark in SEPARATORS if text.data.find(mark.encode(), start) >= 0]
     if not options.separator and _are_spaced(head, text.data, present):

@@ -3,8 +3,9 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -13,12 +14,21 @@ from assay._runtime.errors import AssayError
 from assay._runtime.ragged import Ragged, offsets_of
 from assay._runtime.words import listed, quoted
 from assay.data.baskets import Baskets
-from assay.io.baskets_lines import Lines, read_lines
+from assay.distributed.driver import Driver, driving, is_dask
+from assay.distributed.parts import Parts
+from assay.io.baskets_lines import read_lines
+from assay.io.baskets_parts import are_too_large, lines_in_parts, text_files
 from assay.io.baskets_text import rereadable
+from assay.io.locations import expand
 from assay.io.options import ReadOptions
+from assay.patterns.frequent.scope import AnyBaskets
+from assay.patterns.lines import header_note, line_baskets
+from assay.patterns.partitioned.baskets import Lease, PartitionedBaskets
+from assay.patterns.partitioned.lines import from_lines
 from assay.patterns.selection import choice
 
 Names = str | Sequence[str]
+Held = TypeVar("Held", bound=AnyBaskets)
 LAYOUTS = ("auto", "lines", "one-hot", "table")
 
 
@@ -29,73 +39,109 @@ def read_baskets(
     item: str | None = None,
     layout: str = "auto",
     ignore: Names = (),
+    memory: str | float | None = None,
+    scheduler: Any = None,
     **options: Any,
-) -> Baskets:
-    """Read baskets from a file, a table, lists of items, or a SciPy sparse matrix.
+) -> AnyBaskets:
+    """Read baskets from files, a table, lists of items, a SciPy sparse matrix, or a Dask collection.
 
     For a table with a row for each purchase, name its `basket` and `item` columns; `item` alone names a
     column of lists. Otherwise `layout` is detected, and may be given: "lines" has a basket on each line,
     "one-hot" has a column for each item, and in a "table" each row is a basket of conditions such as
     "plan is basic", less the columns in `ignore`. Other options are those of `assay.read`. What was done to
     the input is in the result's `notes`, and logged to the "assay" logger.
+
+    Files that need more than `memory`, files read through a Dask `scheduler` and Dask collections stay in
+    partitions, which `itemsets` and `rules` take as they do any baskets.
     """
-    baskets = _checked(_load(source, basket, item, layout, ignore, ReadOptions.of(options)))
+    reading = ReadOptions.of(options)
+    with ExitStack() as stack:
+        driver = stack.enter_context(driving(memory, scheduler, reading.n_jobs))
+        found = open_baskets(source, reading, driver, basket=basket, item=item, layout=layout, ignore=ignore)
+        return found if isinstance(found, Baskets) else replace(found, lease=Lease(stack.pop_all()))
+
+
+def open_baskets(
+    source: Any,
+    options: ReadOptions,
+    driver: Driver,
+    *,
+    basket: str | None = None,
+    item: str | None = None,
+    layout: str = "auto",
+    ignore: Names = (),
+) -> AnyBaskets:
+    """`read_baskets` with a given driver. Baskets in partitions last only as long as it does."""
+    choice("layout", layout, LAYOUTS)
+    if item is not None and (ignore or layout != "auto"):
+        raise AssayError("--item names the one column of items, so --layout and --ignore do not apply.")
+    if item is None and basket is not None:
+        raise AssayError("--basket needs --item, the column that names what each row bought.")
+    baskets = _checked(_load(source, basket, item, layout, ignore, options, driver))
     baskets = replace(baskets, notes=(*baskets.notes, *_near_twins(baskets.vocabulary)))
     for note in baskets.notes:
         logging.getLogger("assay").info("%s", note)
     return baskets
 
 
-def as_baskets(source: Any) -> Baskets:
+def as_baskets(source: Any, memory: str | float | None, scheduler: Any, n_jobs: int | None) -> AnyBaskets:
     """`source` if it is baskets already; otherwise what `read_baskets` makes of it."""
-    return _checked(source) if isinstance(source, Baskets) else read_baskets(source)
+    if isinstance(source, Baskets | PartitionedBaskets):
+        return _checked(source)
+    return read_baskets(source, memory=memory, scheduler=scheduler, n_jobs=n_jobs)
 
 
 def _load(
-    source: Any, basket: str | None, item: str | None, layout: str, ignore: Names, options: ReadOptions
-) -> Baskets:
-    choice("layout", layout, LAYOUTS)
+    source: Any,
+    basket: str | None,
+    item: str | None,
+    layout: str,
+    ignore: Names,
+    options: ReadOptions,
+    driver: Driver,
+) -> AnyBaskets:
     if item is not None:
-        from assay.io.baskets_long import long_baskets
+        from assay.patterns.tables import read_log_baskets
 
-        if ignore or layout != "auto":
-            raise AssayError("--item names the one column of items, so --layout and --ignore do not apply.")
-        return long_baskets(source, basket, item, options).with_one_spelling()
-    if basket is not None:
-        raise AssayError("--basket needs --item, the column that names what each row bought.")
+        return read_log_baskets(source, basket, item, options, driver).with_one_spelling()
+    if is_dask(source) and not hasattr(source, "columns"):
+        lists = Parts[Any](driver, source.to_delayed())
+        return PartitionedBaskets.merged(lists.map(Baskets.from_lists).kept("reading baskets"))
     if (in_memory := _from_memory(source, layout)) is not None:
         return in_memory
     with rereadable(source) as again:
-        return _from_file_or_table(again, layout, ignore, options).with_one_spelling()
+        return _from_file_or_table(again, layout, ignore, options, driver).with_one_spelling()
 
 
-def _from_file_or_table(source: Any, layout: str, ignore: Names, options: ReadOptions) -> Baskets:
+def _from_file_or_table(
+    source: Any, layout: str, ignore: Names, options: ReadOptions, driver: Driver
+) -> AnyBaskets:
     selects = bool(ignore or options.where or options.columns or options.query)
-    if (
-        layout in ("auto", "lines")
-        and not selects
-        and (lines := read_lines(source, options, certain=layout == "lines"))
-    ):
-        return _from_lines(lines)
+    may_be_lines = layout in ("auto", "lines") and not selects
+    if may_be_lines and (baskets := _from_lines(source, options, layout == "lines", driver)) is not None:
+        return baskets
     if layout == "lines":
         raise AssayError(
             "a basket on each line needs a text file or a workbook, and has no columns to select by."
         )
-    from assay.patterns.table_items import table_baskets
+    from assay.patterns.tables import read_table_baskets
 
-    return table_baskets(source, layout, ignore, options)
+    return read_table_baskets(source, layout, ignore, options, driver)
 
 
-def _from_lines(lines: Lines) -> Baskets:
-    if "-1" in lines.words and "-2" in lines.words:
-        raise AssayError(f"{lines.source} holds sequences of events, not baskets. Use assay sequences.")
-    baskets = _checked(Baskets.from_codes(lines.rows, lines.words))
-    first, unique = baskets.rows.cells[: baskets.rows.offsets[1]], baskets.counts == 1
-    if unique[first].all() and unique.sum() - len(first) < 0.2 * len(baskets) and len(baskets) > 5:
-        lines = lines.noting(
-            "The first basket shares no item with any other. If it is a header, give --header-row 1."
-        )
-    return replace(baskets, notes=lines.notes)
+def _from_lines(source: Any, options: ReadOptions, certain: bool, driver: Driver) -> "AnyBaskets | None":
+    """A basket for each line; None if the source is a table."""
+    files = text_files(source)
+    if (large := are_too_large(files, driver)) or len(files) > 1:
+        if (split := lines_in_parts(files, options, certain, driver)) is None:
+            return None
+        return from_lines(*split) if large else from_lines(*split).gathered()
+    files = expand(source)
+    if len(files) != 1 or (lines := read_lines(files[0], options, certain=certain)) is None:
+        return None
+    baskets = _checked(line_baskets(lines))
+    first = baskets.counts[baskets.rows.cells[: baskets.rows.offsets[1]]]
+    return replace(baskets, notes=(*baskets.notes, *header_note(first, baskets.counts, len(baskets))))
 
 
 def _near_twins(vocabulary: pl.Series) -> list[str]:
@@ -127,6 +173,8 @@ def _from_memory(source: Any, layout: str) -> Baskets | None:
         return Baskets.from_lists(source.tolist()) if layout == "lines" else None
     if isinstance(source, str | os.PathLike | Mapping | pl.LazyFrame) or hasattr(source, "columns"):
         return None
+    if _are_files(source):
+        return None
     if not hasattr(source, "__iter__"):
         raise AssayError(
             f"cannot read baskets from {quoted(source)}. Give a path, a table or lists of items."
@@ -134,7 +182,12 @@ def _from_memory(source: Any, layout: str) -> Baskets | None:
     return Baskets.from_lists(source.to_list() if isinstance(source, pl.Series) else source)
 
 
-def _checked(baskets: Baskets) -> Baskets:
-    if not len(baskets.rows.cells):
+def _are_files(source: Any) -> bool:
+    is_list = isinstance(source, list | tuple) and bool(source)
+    return is_list and all(isinstance(one, str | os.PathLike) and os.path.isfile(one) for one in source)  # noqa: PTH113 (it never raises)
+
+
+def _checked(baskets: Held) -> Held:
+    if not baskets.counts.any():
         raise AssayError("there are no items in these baskets.")
     return baskets

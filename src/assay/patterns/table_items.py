@@ -1,8 +1,9 @@
 """A table's rows as baskets. The items are the names of one-hot columns, or else conditions."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,9 +17,7 @@ from assay.data.baskets import Baskets
 from assay.data.column import Column, Kind
 from assay.data.names import as_names
 from assay.data.table import Table
-from assay.io.baskets_long import long_baskets, table_notes
-from assay.io.options import ReadOptions
-from assay.io.reader import load_table
+from assay.io.baskets_long import table_notes
 from assay.patterns.bin_rules import bin_rule
 from assay.splits.bins import MISSING, Binning
 from assay.splits.tally import Tally
@@ -36,28 +35,68 @@ class _Items(NamedTuple):
     holders: list[Codes]
 
 
-def table_baskets(source: Any, layout: str, ignore: str | Sequence[str], options: ReadOptions) -> Baskets:
+@dataclass(frozen=True)
+class Itemizer:
+    """Which of a table's `columns` are items themselves, and where its numbers and dates are cut."""
+
+    columns: list[Column]
+    marks: set[str]
+    binnings: dict[str, Binning]
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        layout: str,
+        offered: list[Column],
+        marks: set[str],
+        tally_of: Callable[[Column], Tally],
+    ) -> "Itemizer":
+        """The items of the `offered` columns, of which `marks` say only whether something was bought."""
+        columns = [column for column in offered if column.kind not in (Kind.IDENTIFIER, Kind.TEXT)]
+        if layout != "table" and _numbers_the_marks(table, columns, marks):
+            columns = columns[1:]
+        if not columns:
+            raise AssayError(
+                f"no column of {table.source} gives items. For lists of items, give --layout lines."
+            )
+        marks = _one_hot_columns(columns, marks, layout)
+        cut = [column for column in columns if column.continuous and column.name not in marks]
+        binnings = {column.name: Binning.of(column, tally_of(column), _BINS) for column in cut}
+        notes = *table_notes(table, [column.name for column in columns]), *_notes(offered, bool(marks))
+        return cls(columns, marks, binnings, notes)
+
+    def baskets(self, table: Table) -> Baskets:
+        """A basket for each row of the table, or of a part of it."""
+        parts = [self._items(column, table.frame[column.name]) for column in self.columns]
+        return replace(_assembled(parts, table.frame.height, bool(self.marks)), notes=self.notes)
+
+    def _items(self, column: Column, cells: pl.Series) -> _Items:
+        if column.name in self.marks:
+            return _bought(cells)
+        return _conditions(column, column.encode(cells), self.binnings.get(column.name))
+
+
+def table_baskets(table: Table, layout: str, ignore: str | Sequence[str]) -> Baskets:
     """A basket for each row. Identifiers and free text make no items, and nor does a missing value."""
-    table = load_table(source, options)
-    if layout == "auto" and (lists := _column_of_lists(table)):
-        baskets = long_baskets(table, None, lists, options)
-        return replace(
-            baskets, notes=(*baskets.notes, f"Read each cell of {quoted(lists)} as a list of items.")
-        )
+    offered = offered_columns(table, ignore)
+    marks = {column.name for column in offered if is_mark(table.frame[column.name])}
+    return Itemizer.of(table, layout, offered, marks, partial(value_tally, table)).baskets(table)
+
+
+def offered_columns(table: Table, ignore: str | Sequence[str]) -> list[Column]:
+    """The columns that are not ignored."""
     ignored = {table.name_of(name) for name in as_names(ignore)}
-    offered = [column for column in table.schema if column.name not in ignored]
-    columns = [column for column in offered if column.kind not in (Kind.IDENTIFIER, Kind.TEXT)]
-    if layout != "table" and _numbers_the_marks(table, columns):
-        columns = columns[1:]
-    if not columns:
-        raise AssayError(f"no column of {table.source} gives items. For lists of items, give --layout lines.")
-    marks = _one_hot_columns(table, columns, layout)
-    parts = [_bought(table.frame[c.name]) if c.name in marks else _conditions(c, table) for c in columns]
-    notes = [*table_notes(table, [column.name for column in columns]), *_notes(offered, bool(marks))]
-    return replace(_assembled(parts, table.frame.height, bool(marks)), notes=tuple(notes))
+    return [column for column in table.schema if column.name not in ignored]
 
 
-def _column_of_lists(table: Table) -> str | None:
+def value_tally(table: Table, column: Column) -> Tally:
+    """The tally of a column of numbers or dates."""
+    return Tally.of(column.encode(table.frame[column.name]))
+
+
+def column_of_lists(table: Table) -> str | None:
     """The last column, if it has cells such as "bread, milk" and at most an id stands before it."""
     *others, last = table.frame.get_columns()
     if len(others) > 1 or last.dtype != pl.String or not all(ids.is_unique().all() for ids in others):
@@ -65,26 +104,21 @@ def _column_of_lists(table: Table) -> str | None:
     return last.name if 3 * last.str.contains("[,;|]").sum() >= len(last) else None
 
 
-def _numbers_the_marks(table: Table, columns: list[Column]) -> bool:
+def _numbers_the_marks(table: Table, columns: list[Column], marks: set[str]) -> bool:
     """Whether the first column is a basket's number, in a one-hot table too short for it to show as an id."""
-    cells = [table.frame[column.name] for column in columns]
-    return (
-        len(cells) > 2
-        and not _is_mark(cells[0])
-        and bool(cells[0].is_unique().all())
-        and all(map(_is_mark, cells[1:]))
-    )
+    names = [column.name for column in columns]
+    return len(names) > 2 and {*names} - marks == {names[0]} and bool(table.frame[names[0]].is_unique().all())
 
 
-def _one_hot_columns(table: Table, columns: list[Column], layout: str) -> set[str]:
+def _one_hot_columns(columns: list[Column], marks: set[str], layout: str) -> set[str]:
     """The columns that are items. Unless asked, none are if many others are not."""
-    marks = {column.name for column in columns if _is_mark(table.frame[column.name])}
+    marks = marks & {column.name for column in columns}
     if layout == "one-hot":
         return marks | {column.name for column in columns if column.kind == Kind.NUMERIC}
     return marks if layout == "auto" and len(marks) >= _ONE_HOT_SHARE * len(columns) else set()
 
 
-def _is_mark(values: pl.Series) -> bool:
+def is_mark(values: pl.Series) -> bool:
     """Whether a column says only whether something was bought."""
     if values.head(100).n_unique() > 4 or values.dtype.is_temporal():
         return False
@@ -101,10 +135,8 @@ def _bought(values: pl.Series) -> _Items:
     return _Items([values.name], [held.arg_true().to_numpy()])
 
 
-def _conditions(column: Column, table: Table) -> _Items:
-    values = column.encode(table.frame[column.name])
-    if column.continuous:
-        binning = Binning.of(column, Tally.of(values), _BINS)
+def _conditions(column: Column, values: Floats, binning: Binning | None) -> _Items:
+    if binning:
         names = [str(bin_rule(binning, place, place)) for place in range(len(binning.sizes))]
         codes = binning.codes(values)
         return _Items(names, _holders(np.where(codes == MISSING, np.nan, codes), len(names)))

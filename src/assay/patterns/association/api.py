@@ -10,7 +10,8 @@ import polars as pl
 
 from assay._runtime.arrays import Ints
 from assay._runtime.errors import AssayError
-from assay.data.baskets import Item
+from assay._runtime.recall import remember
+from assay.data.baskets import Baskets, Item
 from assay.patterns.association.classical import Candidates
 from assay.patterns.association.miner import Miner
 from assay.patterns.association.result import Rules
@@ -19,8 +20,7 @@ from assay.patterns.budget import DEFAULT_LIMIT, Refusal, attempt, lowest_count,
 from assay.patterns.frequent.scope import Items, codes_of, scope_of
 from assay.patterns.frequent.search import search
 from assay.patterns.reading import as_baskets
-from assay.patterns.records import Records
-from assay.patterns.selection import Request
+from assay.patterns.selection import Answer, Request
 from assay.patterns.thresholds import UNLIMITED, Lengths, least_count, share, whole
 
 _ADVICE = "lower the maximum length, raise the minimum confidence"
@@ -43,6 +43,8 @@ def rules(
     exclude: Items = (),
     alpha: float = 0.05,
     limit: int = DEFAULT_LIMIT,
+    memory: str | float | None = None,
+    scheduler: Any = None,
     n_jobs: int | None = None,
 ) -> Rules:
     """Rules "baskets with these items tend to hold that one".
@@ -54,13 +56,14 @@ def rules(
     With `significant=False` it is every rule over the thresholds, with up to `max_consequent` items on the
     right. `then` fixes the consequent. Without a support or count one is picked; confidence has no floor.
 
-    A search that meets more than `limit` itemsets or rules raises `TooManyPatternsError`.
+    A search that meets more than `limit` itemsets or rules raises `TooManyPatternsError`. `memory` and
+    `scheduler` are those of `read_baskets`.
 
     >>> found = rules([["a", "b"], ["a", "b"], ["b"]], min_count=2, min_confidence=1, significant=False)
     >>> found.to_polars().select("antecedent", "consequent", "count").rows()
     [(['a'], ['b'], 2)]
     """
-    data = as_baskets(baskets)
+    data = as_baskets(baskets, memory, scheduler, n_jobs)
     _check_options(significant, negative, whole("maximum consequent", max_consequent), max_length, alpha)
     if negative and not by_size:
         raise AssayError("negative rules are always tested by basket size: drop --ignore-size or --negative.")
@@ -81,12 +84,16 @@ def rules(
         miner.candidates, count, limit, Refusal(len(data), "itemsets or rules", _ADVICE)
     )
     notes = () if len(candidates) else (_what_would_work(miner, count, limit),)
-    if not significant:
+    if significant:
+        items = np.setdiff1d(np.flatnonzero(data.counts >= count), codes_of(exclude, data.vocabulary))
+        found = _tested(miner, candidates, items, count, negative, alpha)
+    else:
         table = miner.table(candidates.lattice, candidates.groups)
-        return Rules(table=table, significant=False, size=len(data), min_count=count, notes=notes + told)
-    items = np.setdiff1d(np.flatnonzero(data.counts >= count), codes_of(exclude, data.vocabulary))
-    found = _tested(miner, candidates, items, count, negative, alpha)
-    return replace(found, notes=(notes or found.notes) + told)
+        found = Rules(table=table, significant=False, size=len(data), min_count=count)
+    found = replace(found, notes=(notes or found.notes) + told)
+    if isinstance(data, Baskets):
+        remember(found, replace(miner))
+    return found
 
 
 def _check_options(
@@ -176,7 +183,7 @@ def _what_would_work(miner: Miner, min_count: int, limit: int) -> str:
         )
         return f"No rule reaches the minimum confidence; {math.floor(best * 1000) / 1000:g} gives something."
 
-    def pairs_at(count: int, limit: int) -> Records:
+    def pairs_at(count: int, limit: int) -> Answer:
         return search(miner.scope, "all", Lengths(2, 2), count, limit, miner.n_jobs)
 
     pairs = Request(pairs_at, min_count, limit, Refusal(len(miner.baskets), "pairs", _ADVICE), miner.n_jobs)

@@ -7,21 +7,21 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from assay._runtime.arrays import Floats, Ints
-from assay._runtime.ragged import taken, transposed
+from assay._runtime.arrays import Floats, Ints, Mask
+from assay._runtime.ragged import Ragged, taken
 from assay.data.baskets import Baskets
 from assay.patterns.association.classical import Candidates, Group, confident_rules, expected_counts
 from assay.patterns.association.lattice import Lattice
 from assay.patterns.association.negative import aversions
-from assay.patterns.association.shortlist import adding
+from assay.patterns.association.shortlist import margins
 from assay.patterns.association.significant import Space, significant_rules
 from assay.patterns.association.sizes import Strata
 from assay.patterns.association.table import Side, rule_table
 from assay.patterns.budget import Budget
-from assay.patterns.frequent.scope import Scope
+from assay.patterns.frequent.scope import AnyBaskets, AnyScope
 from assay.patterns.frequent.search import search
 from assay.patterns.levels import Level, Levels
-from assay.patterns.records import Records
+from assay.patterns.selection import Answer
 from assay.patterns.thresholds import Lengths
 
 
@@ -29,8 +29,8 @@ from assay.patterns.thresholds import Lengths
 class Miner:
     """One request for rules. The scope's required item, if it has one, is the consequent."""
 
-    baskets: Baskets
-    scope: Scope
+    baskets: AnyBaskets
+    scope: AnyScope
     min_confidence: Fraction
     max_length: int
     max_consequent: int
@@ -45,7 +45,7 @@ class Miner:
     def then(self) -> int | None:
         return int(self.scope.required[0]) if len(self.scope.required) else None
 
-    def itemsets(self, min_count: int, limit: int) -> Records:
+    def itemsets(self, min_count: int, limit: int) -> Answer:
         return search(self.scope, "all", Lengths(1, self.max_length), min_count, limit, self.n_jobs)
 
     def candidates(self, min_count: int, limit: int) -> Candidates:
@@ -62,8 +62,7 @@ class Miner:
         """The rules of each group in turn."""
         sides = [group.sides(lattice) for group in groups]
         counts = np.concatenate([np.empty(0, np.int64), *(group.counts(lattice) for group in groups)])
-        sizes = np.diff(self.baskets.rows.offsets)
-        by_size = self.by_size and sizes.min() < sizes.max()
+        by_size = self.by_size and np.count_nonzero(self.baskets.size_counts) > 1
         expected = expected_counts(lattice, groups, self.strata) if by_size else None
         left, right = (self._side([pair[n] for pair in sides]) for n in (0, 1))
         p_adjusted = None if logs is None else np.exp(logs)
@@ -79,9 +78,7 @@ class Miner:
         unions = Levels.of(lattice.levels[sum(group.lengths)].where(group.unions) for group, _ in best)
         # Rounding keeps the order of equal rules from turning on the last bit of a logarithm.
         order = np.argsort(logs.round(6), kind="stable")
-        kept = adding(
-            taken(unions.ragged(), order), transposed(self.baskets.rows, len(self.baskets.vocabulary))
-        )
+        kept = self._adding(taken(unions.ragged(), order))
         return table[order[kept]], sum(len(logs) for _, logs in passed) - int(kept.sum())
 
     def avoiding(self, items: Ints, space: Space, alpha: float) -> pl.DataFrame:
@@ -90,6 +87,11 @@ class Miner:
         left, right = (self._side([Level(item[:, None], self.baskets.counts[item])]) for item in pairs.T)
         table = rule_table(left, right, counts, len(self.baskets), expected, np.exp(logs), negative=True)
         return table[np.argsort(logs.round(6), kind="stable")]
+
+    def _adding(self, itemsets: Ragged) -> Mask:
+        if isinstance(self.baskets, Baskets):
+            return margins(itemsets, self.baskets.rows, len(self.baskets.vocabulary)) >= 0
+        return self.baskets.adding(itemsets)
 
     def _side(self, parts: list[Level]) -> Side:
         levels = Levels.of(parts)

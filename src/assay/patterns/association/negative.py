@@ -14,10 +14,10 @@ import numpy as np
 from assay._runtime.arrays import Floats, Int32s, Ints
 from assay._runtime.blocks import run_blocks
 from assay._runtime.ragged import Codes, offsets_of
-from assay.data.baskets import Baskets
 from assay.measures.stratified import Tables
 from assay.patterns.association.significant import Space, screened_logs
 from assay.patterns.association.sizes import Strata
+from assay.patterns.frequent.scope import AnyBaskets
 
 
 class Aversions(NamedTuple):
@@ -30,7 +30,7 @@ class Aversions(NamedTuple):
 
 
 def aversions(
-    baskets: Baskets, items: Ints, then: int | None, strata: Strata, space: Space, alpha: float
+    baskets: AnyBaskets, items: Ints, then: int | None, strata: Strata, space: Space, alpha: float
 ) -> Aversions:
     """The pairs of `items` that occur together significantly less than they should; the rarer item first."""
     pairs = _worth_testing(baskets, items, then, -math.log(alpha))
@@ -46,7 +46,7 @@ def aversions(
     return Aversions(pairs, counts, expected, logs + penalty)
 
 
-def _worth_testing(baskets: Baskets, items: Ints, then: int | None, least_expected: float) -> Codes:
+def _worth_testing(baskets: AnyBaskets, items: Ints, then: int | None, least_expected: float) -> Codes:
     """The pairs common enough that even never meeting could surprise."""
     items = items[np.argsort(baskets.counts[items], kind="stable")]
     counts = baskets.counts[items]
@@ -64,7 +64,7 @@ def _worth_testing(baskets: Baskets, items: Ints, then: int | None, least_expect
     return pairs.astype(np.uint32)
 
 
-def _tested(baskets: Baskets, pairs: Codes, strata: Strata, log_critical: float) -> Aversions:
+def _tested(baskets: AnyBaskets, pairs: Codes, strata: Strata, log_critical: float) -> Aversions:
     singles = np.arange(len(baskets.vocabulary), dtype=np.uint32)[:, None]
     counts, (unions, sides) = strata.counts(
         [(pairs, np.arange(len(pairs))), (singles, pairs.astype(np.int64))]

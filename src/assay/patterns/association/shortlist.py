@@ -12,7 +12,7 @@ import numpy as np
 from assay._runtime.arrays import Ints, Mask, Words
 from assay._runtime.bitsets import popcount
 from assay._runtime.blocks import run_blocks, spans
-from assay._runtime.ragged import Codes, Ragged, owners, row_of
+from assay._runtime.ragged import Codes, Ragged, owners, row_of, transposed
 from assay._runtime.steps import kernel_loop, kernel_step
 
 
@@ -27,29 +27,33 @@ class _Purchases(NamedTuple):
     accounted: Words
 
 
-def adding(itemsets: Ragged, holders: Ragged) -> Mask:
-    """Which of the ranked itemsets add to those before them, given each item's baskets in order."""
-    kept, longest = (
-        np.zeros(len(itemsets.offsets) - 1, np.bool_),
+def margins(itemsets: Ragged, baskets: Ragged, items: int, listed: Mask | None = None) -> Ints:
+    """For each ranked itemset, its baskets less twice those accounted for. It adds unless that is negative.
+
+    The itemsets that account for purchases are those `listed`; by default, those that add.
+    """
+    out, longest = (
+        np.zeros(len(itemsets.offsets) - 1, np.int64),
         int(np.diff(itemsets.offsets).max(initial=0)),
     )
-    if not len(kept):
-        return kept
-    purchases = _packed(holders, longest)
+    if not len(out) or not len(baskets.cells):
+        return out
+    purchases = _packed(transposed(baskets, items), longest)
+    listed = np.empty(0, np.bool_) if listed is None else listed
     words = np.diff(purchases.words.offsets)
     rarest_first = np.lexsort([words[itemsets.cells], owners(itemsets.offsets)])
     itemsets, shared = (
         Ragged(itemsets.offsets, itemsets.cells[rarest_first]),
         np.empty((words.max(), longest), np.int64),
     )
-    blocks = spans(len(kept), 8 * words[itemsets.cells].sum() / len(kept))
+    blocks = spans(len(out), 8 * words[itemsets.cells].sum() / len(out))
     run_blocks(
-        lambda block: _thin(itemsets, purchases, *block, shared, kept),
+        lambda block: _thin(itemsets, purchases, *block, shared, listed, out),
         blocks,
         n_jobs=1,
         label="thinning rules",
     )
-    return kept
+    return out
 
 
 def _packed(holders: Ragged, longest: int) -> _Purchases:
@@ -63,15 +67,18 @@ def _packed(holders: Ragged, longest: int) -> _Purchases:
 
 
 @kernel_loop
-def _thin(itemsets: Ragged, purchases: _Purchases, start: int, stop: int, shared: Ints, kept: Mask) -> None:
+def _thin(
+    itemsets: Ragged, purchases: _Purchases, start: int, stop: int, shared: Ints, listed: Mask, out: Ints
+) -> None:
     for rank in range(start, stop):
         items = row_of(itemsets, rank)
         words, baskets, known = _find_shared_words(items, purchases.words, shared), 0, 0
         for places in shared[:words, : len(items)]:
             baskets += popcount(_in_all(purchases.bits, places))
             known += popcount(_in_all(purchases.accounted[len(items)], places))
-        kept[rank] = 2 * known <= baskets
-        for places in shared[: words if kept[rank] else 0, : len(items)]:
+        out[rank] = baskets - 2 * known
+        accounts = listed[rank] if len(listed) else out[rank] >= 0
+        for places in shared[: words if accounts else 0, : len(items)]:
             for length in range(len(items) + 1):
                 for place in places:
                     purchases.accounted[length, place] |= _in_all(purchases.bits, places)

@@ -8,6 +8,7 @@ from assay._runtime.arrays import Floats, Int32s, Ints
 from assay._runtime.ragged import Codes, Ragged, stacked
 from assay._runtime.steps import kernel_loop
 from assay.data.baskets import Baskets
+from assay.patterns.frequent.scope import AnyBaskets
 from assay.patterns.frequent.tally import Tally
 
 # A table of itemsets, and the numbers of some of its rows, in any shape.
@@ -18,11 +19,15 @@ _CELLS_PER_CHUNK = 16_000_000
 class Strata:
     """The baskets of each size. The rows of a table all count as one size: their items are not purchases."""
 
-    def __init__(self, baskets: Baskets, n_jobs: int | None, by_size: bool = True) -> None:
-        sizes = np.diff(baskets.rows.offsets) * (by_size and baskets.columns is None)
-        used = np.bincount(sizes) > 0
-        self.basket_sizes = np.flatnonzero(used)
-        self.tally = Tally(baskets.rows, len(baskets.vocabulary), (used.cumsum() - 1)[sizes], n_jobs)
+    def __init__(self, baskets: AnyBaskets, n_jobs: int | None, by_size: bool = True) -> None:
+        sizes = np.arange(len(baskets.size_counts)) * (by_size and baskets.columns is None)
+        self.basket_sizes = np.unique(sizes[baskets.size_counts > 0])
+        groups = np.searchsorted(self.basket_sizes, sizes)
+        self.tally = (
+            Tally(baskets.rows, len(baskets.vocabulary), groups[np.diff(baskets.rows.offsets)], n_jobs)
+            if isinstance(baskets, Baskets)
+            else baskets.tally(groups)
+        )
 
     def __len__(self) -> int:
         return len(self.basket_sizes)

@@ -13,7 +13,7 @@ def partners(table: Codes) -> Ints:
     """For each row of a sorted table, how many later rows differ from it only in their last item."""
     starts = np.flatnonzero(np.append(True, (table[1:, :-1] != table[:-1, :-1]).any(axis=1)))
     stops = np.append(starts[1:], len(table))
-    return np.repeat(stops, stops - starts) - np.arange(len(table)) - 1
+    return np.asarray(np.repeat(stops, stops - starts) - np.arange(len(table)) - 1)
 
 
 def joined(table: Codes, later: Ints) -> Codes:

@@ -1,7 +1,7 @@
 """Required and excluded items, applied to the baskets before any search."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -13,6 +13,12 @@ from assay._runtime.words import quoted
 from assay.data.baskets import Baskets, Item, code_of
 from assay.patterns.frequent.tally import Tally
 
+if TYPE_CHECKING:
+    from assay.patterns.partitioned.baskets import PartitionedBaskets
+    from assay.patterns.partitioned.scope import PartitionedScope
+
+AnyBaskets: TypeAlias = "Baskets | PartitionedBaskets"
+AnyScope: TypeAlias = "Scope | PartitionedScope"
 Items = Item | Iterable[Item]
 
 
@@ -32,21 +38,25 @@ class Scope(NamedTuple):
         return Tally(self.rows, len(self.counts), n_jobs=n_jobs)
 
 
-AnyScope = Scope
-
-
-def scope_of(baskets: Baskets, require: Items = (), exclude: Items = ()) -> Scope:
+def scope_of(baskets: AnyBaskets, require: Items = (), exclude: Items = ()) -> AnyScope:
     """What is left to search once these items are settled."""
     required, excluded = codes_of(require, baskets.vocabulary), codes_of(exclude, baskets.vocabulary)
     for code in np.intersect1d(required, excluded):
         raise AssayError(f"{quoted(baskets.vocabulary[int(code)])} is both required and excluded.")
+    if not isinstance(baskets, Baskets):
+        return baskets.scope(required, excluded)
     rows, counts = baskets.rows, baskets.counts.copy()
     if len(required):
-        held = np.bincount(owners(rows.offsets)[np.isin(rows.cells, required)], minlength=len(baskets))
-        rows = taken(rows, np.flatnonzero(held == len(required)))
+        rows = holding(rows, required)
         counts = code_counts(rows, len(counts))
     counts[required] = counts[excluded] = 0
     return Scope(rows, counts, required)
+
+
+def holding(rows: Ragged, required: Ints) -> Ragged:
+    """The baskets that hold every required item."""
+    held = np.bincount(owners(rows.offsets)[np.isin(rows.cells, required)])
+    return taken(rows, np.flatnonzero(held == len(required)))
 
 
 def codes_of(items: Items, vocabulary: pl.Series) -> Ints:

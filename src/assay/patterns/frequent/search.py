@@ -12,8 +12,9 @@ from assay._runtime.ragged import recoded, transposed
 from assay.patterns.budget import Budget
 from assay.patterns.frequent import eclat
 from assay.patterns.frequent.columns import Columns, blank_columns, dense_columns
-from assay.patterns.frequent.scope import Scope
+from assay.patterns.frequent.scope import AnyScope, Scope
 from assay.patterns.records import RECORD_CELLS, Batch, Records, batch_of
+from assay.patterns.selection import Answer
 from assay.patterns.thresholds import Lengths
 
 KINDS = {"all": eclat.ALL, "closed": eclat.CLOSED, "maximal": eclat.MAXIMAL}
@@ -23,11 +24,13 @@ _PURCHASES_PER_BLOCK = 16_000
 
 
 def search(
-    scope: Scope, kind: str, lengths: Lengths, min_count: int, limit: int, n_jobs: int | None
-) -> Records:
+    scope: AnyScope, kind: str, lengths: Lengths, min_count: int, limit: int, n_jobs: int | None
+) -> Answer:
     """The itemsets in `scope` that reach `min_count`. Raises OverBudget on meeting more than `limit`."""
     if scope.size < min_count:
         return Records([], lengths)
+    if not isinstance(scope, Scope):
+        return scope.search(kind, lengths, min_count, limit)
     run = _Search(scope, KINDS[kind], lengths, min_count, Budget(limit))
     blocks = first_level_blocks(run.counts, thread_count(n_jobs))
     batches = run.of_all_baskets()
