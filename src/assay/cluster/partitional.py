@@ -1,9 +1,10 @@
 """The estimators that give each cluster a centre, and each new row the nearest one."""
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+import polars as pl
 import sklearn.cluster
 from sklearn.base import ClusterMixin
 
@@ -18,6 +19,9 @@ from assay.distance.metrics import Metric
 from assay.distance.scaling import Embedding
 from assay.distance.search import locations
 from assay.distance.space import Space
+
+if TYPE_CHECKING:
+    from assay.io.partitioned import PartitionedTable
 
 
 class _Centred(ClusterMixin, TableEstimator):  # type: ignore[misc]
@@ -75,6 +79,29 @@ class KMeans(_Centred):
         self.cluster_centers_ = centres_of(space, self.labels_, self.n_clusters).T
         self.prototypes_ = as_frame(space.columns, self.cluster_centers_.T)
         return self
+
+    def _fit_partitions(self, table: "PartitionedTable", target: str | None) -> Self:
+        from assay._estimator.all_rows import sample_frame
+
+        sample = sample_frame(table, int(self._generator().integers(2**31)))
+        self.fit(pl.DataFrame([cells for cells in sample if cells.name != target]))._refit(table)
+        return self
+
+    def _refit(self, table: "PartitionedTable") -> Ints:
+        """Go on from the centres of a sample until they fit all rows, and return the clusters' sizes."""
+        from assay.cluster.lloyd import lloyd
+
+        standardise = Metric.of(self.metric).name == "auto"
+        fit = lloyd(table, self.space_, self.centres_.points, standardise, self.max_iter)
+        self.embedding_, self.centres_, self.inertia_, self.n_iter_ = (
+            fit.embedding,
+            fit.centres,
+            fit.cost,
+            fit.passes,
+        )
+        self.cluster_centers_, self.prototypes_ = fit.means.T, as_frame(self.columns_, fit.means)
+        del self.space_, self.labels_
+        return fit.sizes
 
     def predict(self, X: Any) -> Ints:
         """The cluster of each row's nearest centre."""

@@ -1,11 +1,13 @@
 """Which summary a column gets: counts of its levels, counts between cuts, or a Gaussian for each class."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy.special import log_softmax
 
-from assay._runtime.arrays import Floats
+from assay._runtime.arrays import Floats, Ints
 from assay.data import Column
 from assay.predict.bayes.likelihoods import Counts, Labelled, Moments, Smoothing, prior_scores
 from assay.splits.mdl import mdl_cuts
@@ -13,20 +15,33 @@ from assay.splits.thresholds import short_threshold
 
 TRIAL_ROWS = 20_000
 _JUDGED_CELLS = 25_000
+Summariser = Callable[[Floats, Labelled], Counts | Moments]
 
 
-def likelihood(
-    column: Column, values: Floats, rows: Labelled, numbers: str, smoothing: Smoothing
-) -> Counts | Moments:
-    """The summary that suits a column. Numbers that are all 0 or 1 are counted, as yes and no."""
+def summariser(
+    column: Column, values: Floats, rows: Labelled, numbers: str, smoothing: Smoothing, zero_or_one: bool
+) -> Summariser:
+    """What sums up a column, chosen on some rows. Numbers that are all 0 or 1 are counted, as yes and no."""
     if column.categorical:
-        return Counts.of(column, values, rows)
-    if all(((part == 0) | (part == 1) | np.isnan(part)).all() for part in (values[:100], values)):
-        return Counts.of(column, values, rows, np.zeros(1))
+        return partial(Counts.of, column)
+    if zero_or_one:
+        return partial(Counts.of, column, cuts=np.zeros(1))
     if numbers == "discretized":
-        return Counts.of(column, values, rows, _cuts(column, values, rows))
+        return partial(Counts.of, column, cuts=_cuts(column, values, rows))
     cuts = _cuts_that_beat_a_gaussian(column, values, rows, smoothing) if numbers == "auto" else None
-    return Moments.of(column, values, rows) if cuts is None else Counts.of(column, values, rows, cuts)
+    return partial(Moments.of, column) if cuts is None else partial(Counts.of, column, cuts=cuts)
+
+
+def is_zero_or_one(values: Floats) -> bool:
+    """Whether every known value is 0 or 1."""
+    return all(((part == 0) | (part == 1) | np.isnan(part)).all() for part in (values[:100], values))
+
+
+def drawn_rows(rows: int, most: int) -> Ints:
+    """Up to `most` of so many rows, at random."""
+    if rows <= most:
+        return np.arange(rows)
+    return np.random.default_rng(0).choice(rows, most, replace=False, shuffle=False)
 
 
 def _cuts(column: Column, values: Floats, rows: Labelled) -> Floats:
@@ -52,7 +67,7 @@ def _cuts_that_beat_a_gaussian(
 def _sample(values: Floats, rows: Labelled, most: int) -> tuple[Floats, Labelled]:
     if len(values) <= most:
         return values, rows
-    drawn = np.random.default_rng(0).choice(len(values), most, replace=False, shuffle=False)
+    drawn = drawn_rows(len(values), most)
     return values[drawn], Labelled(rows.labels[drawn], rows.weights[drawn], rows.classes)
 
 

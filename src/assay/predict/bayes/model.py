@@ -1,6 +1,8 @@
 """The estimator."""
 
-from typing import Any, Self
+import warnings
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import polars as pl
@@ -11,12 +13,19 @@ from assay._estimator.supervised import Classifier
 from assay._estimator.weights import as_rows
 from assay._runtime.arrays import Floats
 from assay._runtime.blocks import run_blocks, spans
+from assay._runtime.errors import AssayWarning
 from assay._runtime.parameters import check_amount, check_choice
 from assay._runtime.words import percent, printable
 from assay.conditions.condition import spell
-from assay.predict.bayes.choice import TRIAL_ROWS, likelihood
+from assay.data import Matrix
+from assay.predict.bayes.choice import TRIAL_ROWS, Summariser, is_zero_or_one, summariser
 from assay.predict.bayes.likelihoods import Counts, Labelled, Smoothing, prior_scores
+from assay.predict.bayes.sums import Sums
 from assay.predict.bayes.tables import SHOWN_CLASSES, aligned, figures_of, lines_of
+
+if TYPE_CHECKING:
+    from assay.io.partitioned import PartitionedTable
+    from assay.predict.bayes.partitioned import Labeller
 
 _SHOWN_COLUMNS = 30
 _TABLE = {"column": str, "level": str, "class": str, "probability": float, "mean": float, "deviation": float}
@@ -41,16 +50,49 @@ class NaiveBayes(Classifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Sum up each column by class, in linear time."""
         check_choice("way with numbers", self.numbers, ("auto", "gaussian", "discretized"))
-        smoothing = self._smoothing
         matrix, target, weights = self._learn_classes(X, y, sample_weight)
         rows = Labelled(target.astype(np.int64), as_rows(weights), len(self.classes_))
-        self.class_count_ = np.asarray(np.bincount(rows.labels, rows.weights, rows.classes), np.float64)
-        self.likelihoods_ = run_blocks(
-            lambda at: likelihood(matrix.columns[at], matrix.values[at], rows, self.numbers, smoothing),
-            range(len(matrix.columns)),
-            n_jobs=self.n_jobs if matrix.rows > TRIAL_ROWS else 1,
-        )
+        summarisers = self._summarisers(matrix, rows, list(map(is_zero_or_one, matrix.values)))
+        self._take(Sums.of(summarisers, matrix, rows, self._threads(matrix)))
         return self
+
+    def _fit_partitions(self, table: "PartitionedTable", target: str | None) -> Self:
+        from assay._estimator.all_rows import sample_frame
+
+        sample = sample_frame(table)
+        inputs = pl.DataFrame([cells for cells in sample if cells.name != target])
+        self.fit(inputs, None if target is None else sample[target])._refit(table, itemgetter(target))
+        return self
+
+    def _refit(self, table: "PartitionedTable", labeller: "Labeller") -> int:
+        """Fit the same columns again, on every row that has a class, and return the number of those."""
+        from assay._estimator.all_rows import SAMPLE_ROWS
+        from assay.predict.bayes.partitioned import LabelledParts
+
+        parts = LabelledParts(table, self.columns_, labeller)
+        most = SAMPLE_ROWS if self.numbers == "discretized" else TRIAL_ROWS
+        if self.numbers == "discretized" and parts.rows > most:
+            text = (
+                f"Chose the cuts on a uniform sample of {most:,} of {parts.rows:,} rows. Counts are of all."
+            )
+            warnings.warn(text, AssayWarning, stacklevel=2)
+        self._take(parts.sums(self._summarisers(*parts.draw(most), parts.zero_or_one.tolist())))
+        self.classes_ = parts.classes
+        return parts.rows
+
+    def _summarisers(self, matrix: Matrix, rows: Labelled, zero_or_one: list[bool]) -> list[Summariser]:
+        how = rows, self.numbers, self._smoothing
+        return run_blocks(
+            lambda at: summariser(matrix.columns[at], matrix.values[at], *how, zero_or_one[at]),
+            range(len(matrix.columns)),
+            n_jobs=self._threads(matrix),
+        )
+
+    def _threads(self, matrix: Matrix) -> int | None:
+        return self.n_jobs if matrix.rows > TRIAL_ROWS else 1
+
+    def _take(self, sums: Sums) -> None:
+        self.class_count_, self.likelihoods_ = sums.classes, sums.likelihoods
 
     @property
     def class_prior_(self) -> Floats:
