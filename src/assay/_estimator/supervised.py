@@ -30,7 +30,7 @@ class Supervised(TableEstimator):
 
     target_name_: str
     classes_: NDArray[Any]
-    _reads_words = False
+    _reads_words = True
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,11 +1,14 @@
 """A table that has been read: its values, its schema, and the account of the reading."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from assay._runtime.arrays import Ints
+from assay._runtime.errors import AssayError
+from assay._runtime.words import quoted
 from assay.data.column import Column, Kind
 from assay.data.hints import Hints
 from assay.data.inference import infer
@@ -13,6 +16,7 @@ from assay.data.kinds import impose
 from assay.data.names import resolve
 from assay.data.notes import Change, Problem, merged
 from assay.data.parsing import as_text
+from assay.data.prose import Prose, as_prose
 from assay.data.schema import Schema
 
 
@@ -72,16 +76,34 @@ class Table:
         return resolve(name, self.frame.columns, self.source)
 
     def searching(self, names: list[str]) -> "Table":
-        """This table with the named identifiers and texts described as plain numbers or labels."""
+        """This table with sentences as `Prose`, and any other named id or text as plain numbers or labels."""
         wanted = set(map(self.name_of, names))
 
         def opened(column: Column) -> Column:
-            if column.name not in wanted or column.categorical or column.continuous:
+            column = as_prose(column, self.frame.get_column(column.name))
+            if (
+                column.name not in wanted
+                or column.categorical
+                or column.continuous
+                or isinstance(column, Prose)
+            ):
                 return column
             kind = Kind.NOMINAL if column.parsing.storage == "string" else Kind.NUMERIC
             return impose(self.frame.get_column(column.name), column.parsing, kind, None)
 
         return replace(self, schema=Schema(tuple(map(opened, self.schema))))
+
+    def embedding(self, names: list[str], embedder: Any) -> "Table":
+        """This table with the named columns as `Prose` that stands for the vectors of an `embedder`."""
+        wanted = set(map(self.name_of, names))
+
+        def embedded(column: Column) -> Column:
+            if column.parsing.storage != "string":
+                raise AssayError(f"--embed needs a column of text, and {quoted(column.name)} holds none.")
+            return Prose.of(column, embedder).holding(self.frame.get_column(column.name))
+
+        columns = (embedded(column) if column.name in wanted else column for column in self.schema)
+        return replace(self, schema=Schema(tuple(columns)))
 
     def after(self, *changes: Change) -> "Table":
         """This table, with earlier changes put before its own."""

@@ -129,5 +129,5 @@ def _unusable(summary: Summary, values: Floats) -> SetAside | None:
             column.name, "text", f"{name} is free text with no word that recurs, other than names."
         )
     if column.kind == Kind.TEXT:
-        return SetAside(column.name, "text", f"{name} is free text.")
+        return SetAside(column.name, "text", f"{name} is text that reads as names, titles or addresses.")
     return None
