@@ -12,6 +12,7 @@ from assay._estimator.table import TableEstimator
 from assay._estimator.wording import holds_prose, spelled_out
 from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
+from assay._runtime.recall import remember
 from assay.data import Matrix
 
 _INPUTS = ("n_features_in_", "feature_names_in_")
@@ -49,10 +50,15 @@ class Supervised(TableEstimator):
         matrix = self._learn(X)
         self.classes_, codes = class_codes(y)
         training = self._training(matrix, y, codes, sample_weight)
-        return self._with_words(training, len(self.classes_))
+        return self._remembered(self._with_words(training, len(self.classes_)))
 
     def _learn_amounts(self, X: Any, y: Any, sample_weight: Any = None) -> Training:
-        return self._with_words(self._training(self._learn(X), y, amounts(y), sample_weight), 0)
+        training = self._training(self._learn(X), y, amounts(y), sample_weight)
+        return self._remembered(self._with_words(training, 0))
+
+    def _remembered(self, training: Training) -> Training:
+        remember(self, training, training.matrix.values.size)
+        return training
 
     def _with_words(self, training: Training, classes: int) -> Training:
         """The rows with their texts spelled out. `columns_` follows; the inputs stay the table's columns."""

@@ -6,6 +6,8 @@ from typer import Option
 
 from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_choice
+from assay._runtime.words import quoted
+from assay.cli.embedding import Embed, Embedder, embedded
 from assay.cli.loading import read_table
 from assay.cli.options import AsIs, Files, Ignore, Json, Keep, Reading, Seed, reads_tables
 from assay.cli.outputs import Outputs, beside, check_formats, report, save
@@ -56,6 +58,8 @@ def cluster(
             help="For .png and .svg: projection, silhouette, k-curve, dendrogram or k-distance.",
         ),
     ] = None,
+    embed: Embed = None,
+    embedder: Embedder = None,
     ignore: Ignore = None,
     keep: Keep = None,
     as_is: AsIs = None,
@@ -84,7 +88,8 @@ def cluster(
 
     refuse_overwriting(output or (), table.paths)
     request = Request(method, count, metric, eps, min_samples, height, micro_clusters, refine, seed)
-    profile = Profile.of(table.searching(keep or []), as_is or (), reading["n_jobs"])
+    searched = embedded(table.searching(keep or []), embed, embedder, [target, *(ignore or ())])
+    profile = Profile.of(searched, as_is or (), reading["n_jobs"])
     result = find_segments(profile, request, target=target, ignore=ignore or (), keep=keep or (), alpha=alpha)
     notes(
         [*profile.changes, *(aside.text for aside in result.set_aside if aside.reason != "ignored")],
@@ -116,5 +121,7 @@ def _summarise(result: "Segmentation") -> None:
         say(segment.text, lead=f"{segment.number:>2}. ")
         if len(segment.rule):
             say(f"Rule: {segment.rule}. It {segment.fit}.", lead="    ")
+        for example in segment.examples:
+            say(quoted(example, 160), lead="    - ")
     if len(result.segments) > _SHOWN:
         say(f"and {len(result.segments) - _SHOWN:,} smaller ones, which --json lists", lead="    ")

@@ -10,6 +10,7 @@ from typer import Option
 from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_choice
 from assay._runtime.words import quoted
+from assay.cli.embedding import Embed, Embedder, embedded
 from assay.cli.loading import read_table
 from assay.cli.options import (
     AsIs,
@@ -48,13 +49,14 @@ def learn(
     files: Files,
     target: Annotated[str, Option(metavar="COL", help="The column to predict.")],
     model: Annotated[
-        str,
+        str | None,
         Option(
             metavar="NAME",
             help="tree, rules, ripper, bayes, knn, linear, logistic, svm, linear-svm, poly-svm, mlp, forest, "
-            "boosting or blend; or all, to compare them and keep the best.",
+            "boosting or blend; or all, to compare them and keep the best. "
+"By default tree, or with --embed logistic or linear.",
         ),
-    ] = "tree",
+    ] = None,
     output: Annotated[
         list[Path] | None,
         Option(
@@ -77,6 +79,8 @@ def learn(
     time: Annotated[str | None, Option(metavar="COL", help="Validate on later rows only.")] = None,
     chart: Annotated[str | None, Option(metavar="NAME", help=f"{', '.join(CHARTS)}.")] = None,
     positive: Positive = None,
+    embed: Embed = None,
+    embedder: Embedder = None,
     ignore: Ignore = None,
     keep: Keep = None,
     as_is: AsIs = None,
@@ -97,9 +101,10 @@ def learn(
     from assay.quality.profile import Profile
 
     refuse_overwriting(outputs, table.paths)
-    name = check_choice("model", model.lower(), [*catalogue.names(), learning.ALL])
+    name = model and check_choice("model", model.lower(), [*catalogue.names(), learning.ALL])
     request = learning.Request(name, parameters, Plan(folds, holdout, seed), group, time)
-    profile = Profile.of(table.searching(keep or []), as_is or (), reading["n_jobs"])
+    searched = embedded(table.searching(keep or []), embed, embedder, [target, group, time, *(ignore or ())])
+    profile = Profile.of(searched, as_is or (), reading["n_jobs"])
     result = learning.learn(profile, target, request, positive=positive, ignore=ignore or (), keep=keep or ())
     aside = (one.text for one in result.set_aside if one.column not in (ignore or ()))
     notes([*result.changes, *aside, *(text for _, text in result.skipped)], table.problems)

@@ -6,6 +6,7 @@ from typer import Option
 
 from assay._runtime.errors import AssayError
 from assay._runtime.words import rounded
+from assay.cli.embedding import Embed, Embedder, embedded
 from assay.cli.loading import read_table
 from assay.cli.options import AsIs, Files, Ignore, Json, Keep, Reading, Seed, reads_tables
 from assay.cli.outputs import Outputs, beside, check_formats, report, save
@@ -36,6 +37,8 @@ def outliers(
     ] = None,
     output: Outputs = None,
     drop: Annotated[bool, Option("--drop", help="Write the table without the flagged rows.")] = False,
+    embed: Embed = None,
+    embedder: Embedder = None,
     ignore: Ignore = None,
     keep: Keep = None,
     as_is: AsIs = None,
@@ -55,7 +58,8 @@ def outliers(
     from assay.quality.profile import Profile
 
     refuse_overwriting(output or (), source.paths)
-    profile = Profile.of(source.searching(keep or []), as_is or (), reading["n_jobs"])
+    searched = embedded(source.searching(keep or []), embed, embedder, [*(ignore or ())])
+    profile = Profile.of(searched, as_is or (), reading["n_jobs"])
     given = {
         "n_neighbors": neighbors,
         "metric": metric,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -16,6 +16,8 @@ from assay.data.parsing import Parsing
 
 if TYPE_CHECKING:
     from assay.data.corpus import Corpus
+
+AnyColumn = TypeVar("AnyColumn", bound=Column)
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ def as_prose(column: Column, cells: pl.Series) -> Column:
     return Prose.of(column).holding(cells) if column.reason == ASKED or is_prose(cells) else column
 
 
-def bare(column: Column) -> Column:
+def bare(column: AnyColumn) -> AnyColumn:
     """The column without any corpus, as a model or a finding keeps it."""
     return replace(column) if isinstance(column, Prose) else column
 

@@ -98,7 +98,7 @@ class Table:
         wanted = set(map(self.name_of, names))
 
         def embedded(column: Column) -> Column:
-            if column.parsing.storage != "string":
+            if column.parsing.storage != "string" or not self.frame.get_column(column.name).count():
                 raise AssayError(f"--embed needs a column of text, and {quoted(column.name)} holds none.")
             return Prose.of(column, embedder).holding(self.frame.get_column(column.name))
 

@@ -12,8 +12,11 @@ from assay._runtime.words import counted, figure, listed, percent, printable, sh
 from assay.conditions import Rule
 from assay.conditions.condition import spell
 from assay.data import Column, Kind, Matrix
+from assay.data.prose import Prose
+from assay.discover.meanings import Theme, texts_of, theme
 from assay.distance.scaling import moments
 from assay.patterns.tabular.catalogue import Catalogue
+from assay.patterns.tabular.words import with_words
 from assay.quality.profile import Profile
 
 _TRAITS, _NOTABLE, _CONDITIONS, _GAIN = 3, 0.3, 4, 0.01
@@ -31,12 +34,19 @@ class Segment:
     rule: Rule
     selected: int
     hits: int
+    themes: tuple[Theme, ...] = ()
+
+    @property
+    def examples(self) -> list[str]:
+        """The most typical of its embedded texts."""
+        return [text for one in self.themes for text in one.examples]
 
     @property
     def text(self) -> str:
         """The size, and what sets the cluster apart."""
+        plain = "no word stands out" if self.themes else "like the whole"
         return (
-            f"{counted(self.size, 'row')} ({percent(self.share)}): {listed(self.traits) or 'like the whole'}."
+            f"{counted(self.size, 'row')} ({percent(self.share)}): {listed(self.traits) or plain}."
         )
 
     @property
@@ -59,6 +69,7 @@ class Segment:
             "where": self.rule.to_sql(),
             "rows": self.selected,
             "hits": self.hits,
+            **({"words": [word for one in self.themes for word in one.words], "examples": self.examples} if self.themes else {}),
         }
 
 
@@ -67,15 +78,16 @@ def describe(profile: Profile, matrix: Matrix, numbers: Ints) -> list[Segment]:
     rows = _sample(numbers)
     bins = profile.bins.select([profile.matrix.positions[column.name] for column in matrix.columns], rows)
     members = [numbers[rows] == number for number in range(1, numbers.max() + 1)]
-    catalogue, segments = Catalogue.of(bins, members, profile.n_jobs, smallest=1), []
-    columns = list(map(_Overall, matrix.columns, matrix.values))
+    catalogue, segments = Catalogue.of(with_words(bins, matrix, rows, members)[0], members, profile.n_jobs, smallest=1), []
+    columns = [_Overall(one, matrix[one.name]) for one in matrix.columns if not isinstance(one, Prose)]
+    texts = [(one, matrix[one.name][rows], one.corpus.vocabulary(matrix[one.name][rows])) for one in texts_of(matrix)]
     for number, outcome in enumerate(catalogue.outcomes, 1):
         rule, inside = _rule(catalogue, int(outcome)), numbers == number
         selected, own = rule.mask(matrix), np.flatnonzero(inside)
         counts = int(selected.sum()), int((selected & inside).sum())
-        segments.append(
-            Segment(number, len(own), len(own) / len(numbers), _traits(columns, own), rule, *counts)
-        )
+        themes = tuple(theme(one, codes, inside[rows], words) for one, codes, words in texts)
+        traits = (*(one.trait for one in themes if one.trait), *_traits(columns, own))
+        segments.append(Segment(number, len(own), len(own) / len(numbers), traits, rule, *counts, themes))
     return segments
 
 

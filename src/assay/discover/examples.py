@@ -15,6 +15,7 @@ from assay.conditions.condition import spell
 from assay.data import Matrix
 from assay.data.prose import Prose
 from assay.discover.groups import Groups
+from assay.discover.usable import part_of
 from assay.evaluate.held_out import Truth, positive_class
 from assay.evaluate.plans import Plan
 from assay.evaluate.trial import Trial
@@ -48,17 +49,7 @@ class Examples:
         rows = profile.sample(most_rows or profile.rows, target.values)
         units = np.unique(groups.units[rows], return_inverse=True)[1] if groups else np.arange(len(rows))
         positions = [profile.matrix.positions[name] for name in columns]
-        own, values = (
-            [profile.matrix.columns[at] for at in positions],
-            profile.matrix.values[np.ix_(np.array(positions), rows)],
-        )
-        for at, column in enumerate(own):
-            if isinstance(column, Prose) and 2 * len(rows) < profile.rows:
-                # A corpus judges its words on a sample, which would hold too few of these rows.
-                cells = profile.table.frame[column.name].gather(rows)
-                own[at] = column.holding(cells)
-                values[at] = own[at].encode(cells)
-        matrix = Matrix(tuple(own), values)
+        matrix = _with_own_texts(part_of(profile.matrix, positions, rows), profile, rows)
         return cls(target.column.name, rows, matrix, _truth(target, rows, units, classes))
 
     @property
@@ -94,6 +85,20 @@ class Examples:
 def holds_classes(profile: Profile, target: Target) -> bool:
     """Whether a model predicts classes. Naming one value of an amount as positive does not make it so."""
     return bool(target.classes and Target.of(profile, target.column.name).classes)
+
+
+def _with_own_texts(matrix: Matrix, profile: Profile, rows: Ints) -> Matrix:
+    """The matrix of some `rows` with a corpus of theirs, embedded on all threads before any fold starts."""
+    columns = list(matrix.columns)
+    for position, column in enumerate(columns):
+        if isinstance(column, Prose) and 2 * len(rows) < profile.rows:
+            # A corpus judges its words on a sample, which would hold too few of these rows.
+            cells = profile.table.frame[column.name].gather(rows)
+            column = columns[position] = column.holding(cells)
+            matrix.values[position] = column.encode(cells)
+        if isinstance(column, Prose) and column.embedder is not None:
+            column.vectors(np.zeros(0))
+    return Matrix(tuple(columns), matrix.values)
 
 
 def _truth(target: Target, rows: Ints, units: Ints, classes: bool) -> Truth:

@@ -11,7 +11,7 @@ from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, quoted
 from assay.data.notes import Change, option
-from assay.data.prose import sources
+from assay.data.prose import Prose, sources
 from assay.discover.examples import Examples, holds_classes
 from assay.discover.groups import Groups
 from assay.discover.handling import changes_of, dividers_aside
@@ -33,9 +33,9 @@ _FEW_VALUES = 20
 
 @dataclass(frozen=True)
 class Request:
-    """The model to learn, and how to validate it."""
+    """The model to learn, and how to validate it. With no `name`, it is one that suits the table."""
 
-    name: str = "tree"
+    name: str | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)
     plan: Plan = field(default_factory=Plan)
     group: str | None = None
@@ -116,14 +116,15 @@ def learn(
     aside = dividers_aside(profile, goal, [name for name in (group, time) if name], ignore, keep)
     left = {goal.column.name, *(one.column for one in aside)}
     columns = [name for name in profile.table.schema.names if name not in left]
-    classes = _holds_classes(profile, goal, request.name)
+    asked = request.name or _usual_model(profile, goal)
+    classes = _holds_classes(profile, goal, asked)
     groups = Groups.of(profile, aside, group) if group or not time else None
     examples = Examples.of(profile, goal, columns, classes=classes, groups=groups)
     moments = _moments(profile, time)[examples.rows] if time else None
     trial = examples.trial(request.plan, moments)
-    validations, skipped = _validations(request, examples.task, trial, n_jobs)
-    comparison = Comparison.of(validations) if request.name == ALL else None
-    name = comparison.best if comparison else request.name
+    validations, skipped = _validations(request, asked, examples.task, trial, n_jobs)
+    comparison = Comparison.of(validations) if asked == ALL else None
+    name = comparison.best if comparison else asked
     model = request.model(name, examples.task, n_jobs)
     questions = find_questions(
         examples,
@@ -138,6 +139,13 @@ def learn(
     return Learning(
         profile, goal, aside, changes, trial, name, fitted, validation, comparison, questions, skipped
     )
+
+
+def _usual_model(profile: Profile, target: Target) -> str:
+    """A tree; but a meaning is spread over hundreds of axes, which a tree can neither weigh nor show."""
+    if not any(isinstance(one, Prose) and one.embedder is not None for one in profile.matrix.columns):
+        return "tree"
+    return "logistic" if holds_classes(profile, target) else "linear"
 
 
 def _holds_classes(profile: Profile, target: Target, name: str) -> bool:
@@ -159,11 +167,11 @@ def _moments(profile: Profile, name: str) -> Floats:
 
 
 def _validations(
-    request: Request, task: str, trial: Trial, n_jobs: int | None
+    request: Request, asked: str, task: str, trial: Trial, n_jobs: int | None
 ) -> tuple[dict[str, Validation], list[tuple[str, str]]]:
     """The named model's validation, or that of every model which does not refuse the table."""
-    if request.name != ALL:
-        return {request.name: run_trial(request.model(request.name, task, n_jobs), trial, n_jobs)}, []
+    if asked != ALL:
+        return {asked: run_trial(request.model(asked, task, n_jobs), trial, n_jobs)}, []
     if request.parameters:
         raise AssayError("--set gives a parameter of one model, so it does not go with --model all.")
     validations, skipped = {}, []

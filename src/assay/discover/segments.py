@@ -14,7 +14,9 @@ from assay.cluster import density, evaluation
 from assay.cluster.labels import NOISE
 from assay.cluster.projection import Projection
 from assay.cluster.selection import Selection, select
+from assay.data.prose import sources
 from assay.discover.descriptions import Segment, describe
+from assay.discover.meanings import with_main_axes
 from assay.discover.methods import METHODS, Request
 from assay.discover.usable import usable
 from assay.distance.scaling import unordered
@@ -66,7 +68,7 @@ class Segmentation:
     @property
     def overview(self) -> str:
         """What was clustered, and how well, in a few sentences."""
-        columns = counted(len(self.selection.space.columns), "column")
+        columns = counted(len(sources(self.selection.space.columns)), "column")
         parts = [f"{counted(self.profile.rows, 'row')} compared on {columns}."]
         parts += [f"{counted(self.noise, 'row is', 'rows are')} in no cluster."] * bool(self.noise)
         parts += [
@@ -131,7 +133,7 @@ class Segmentation:
         return {
             "answer": self.answer,
             "rows": self.profile.rows,
-            "columns": [column.name for column in self.selection.space.columns],
+            "columns": [column.name for column in sources(self.selection.space.columns)],
             "set_aside": [vars(aside) for aside in self.set_aside],
             "method": self.selection.method,
             "k": len(self.segments),
@@ -158,8 +160,8 @@ def find_segments(
     """Cluster a table as requested. With nothing requested, only clusters that pass the tests are given."""
     check_alpha(alpha)
     target = target and profile.table.name_of(target)
-    matrix, aside = usable(profile, [*ignore, *([target] if target else [])], keep, copies=False)
-
+    written, aside = usable(profile, [*ignore, *([target] if target else [])], keep, copies=False)
+    matrix = with_main_axes(written)
     generator = np.random.default_rng(request.seed)
     selection, model = select(matrix, request.count, profile.records, alpha, generator, profile.n_jobs), None
     if request.named:
@@ -173,7 +175,7 @@ def find_segments(
             selection = replace(selection, space=Space.of(matrix, "euclidean"))
     wanted = request.named or request.count or not selection.doubt
     numbers = _by_size(selection.labels) if wanted else np.ones(profile.rows, np.int64)
-    segments = describe(profile, matrix, numbers) if wanted and numbers.max() > 0 else []
+    segments = describe(profile, written, numbers) if wanted and numbers.max() > 0 else []
     return Segmentation(profile, aside, selection, numbers, segments, model, target, request.count)
 
 

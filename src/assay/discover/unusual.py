@@ -1,6 +1,6 @@
 """Unusual rows: ranked, each with the cell to look at."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,11 @@ from assay import outliers
 from assay._runtime.arrays import Floats, Ints, Mask
 from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_choice, check_count
+from assay._runtime.recall import remember
 from assay._runtime.words import counted, percent, printable
+from assay.data import Matrix
+from assay.data.prose import Prose
+from assay.discover.meanings import OddText, oddness, texts_of, with_all_axes
 from assay.discover.usable import part_of, usable_columns
 from assay.outliers.fences import check_share, share_fence
 from assay.outliers.reasons import Reason, Reasons, explain
@@ -130,6 +134,31 @@ def find_unusual(
         np.random.default_rng(np.random.RandomState(seed % 2**32).randint(2**31)),
         profile.matrix,
     )
+    texts = texts_of(part_of(whole, kept, np.arange(0)))
+    if texts and name in ("zscore", "iqr"):
+        raise AssayError(f'the method "{name}" looks at one number at a time, so it cannot take --embed.')
+    plain = [position for position in kept if not isinstance(whole.columns[position], Prose)]
+    scores, threshold, explained = _of_columns(profile, plain, name, None if texts else model, generator)
+    odd = np.array([scores, *(oddness(one, whole[one.name], generator, profile.n_jobs) for one in texts)])
+    if texts and model is not None:
+        scores, threshold = model.fit(with_all_axes(part_of(whole, kept))).scores_, model.threshold_
+    elif texts:
+        scores = odd.max(axis=0)
+    threshold = threshold if share is None else share_fence(scores, share)
+    listed = _highest(scores, max(top or 0, int((scores > threshold).sum())))[:most]
+    reasons = _reasons(whole, listed, texts, odd[:, listed].argmax(axis=0) - 1, explained)
+    found = Unusual(profile, aside, name, scores, threshold, reasons, top, share)
+    remember(found, model)
+    return found
+
+
+def _of_columns(
+    profile: Profile, kept: list[int], name: str, model: Any, generator: np.random.Generator
+) -> tuple[Floats, float, Callable[[Ints], Reasons]]:
+    """The scores by some columns, their cut-off, and what gives the reasons of any rows."""
+    whole = profile.matrix
+    if not kept:
+        return np.full(whole.rows, -1.0), 1.0, lambda _: Reasons()
     typical, checks = part_of(whole, kept, fitted_rows(whole.rows, len(kept), generator)), None
     if model is None:
         default = Strangeness.of(typical, whole.rows, generator, profile.n_jobs)
@@ -137,12 +166,24 @@ def find_unusual(
         threshold, typical, checks = 1.0, default.remoteness.rows, default.checks
     else:
         scores, threshold = model.fit(part_of(whole, kept)).scores_, model.threshold_
-    threshold = threshold if share is None else share_fence(scores, share)
-    listed = _highest(scores, max(top or 0, int((scores > threshold).sum())))[:most]
-    rows = part_of(whole, kept, listed)
-    blamed = model.cell_scores(rows).argmax(axis=1) if name in ("zscore", "iqr") else None
-    reasons = explain(rows, listed, typical, checks, blamed)
-    return Unusual(profile, aside, name, scores, threshold, reasons, top, share)
+
+    def explained(listed: Ints) -> Reasons:
+        rows = part_of(whole, kept, listed)
+        blamed = model.cell_scores(rows).argmax(axis=1) if name in ("zscore", "iqr") else None
+        return explain(rows, listed, typical, checks, blamed)
+
+    return scores, threshold, explained
+
+
+def _reasons(
+    whole: Matrix, listed: Ints, texts: list[Prose], blamed: Ints, explained: Callable[[Ints], Reasons]
+) -> Reasons:
+    """Each listed row's reason: its `blamed` text, or for -1 a cell of the other columns."""
+    cells = iter(explained(listed[blamed < 0]))
+    return Reasons(
+        next(cells) if at < 0 else OddText.of(texts[at], row, whole[texts[at].name][row])
+        for row, at in zip(listed.tolist(), blamed.tolist(), strict=True)
+    )
 
 
 def _estimator(name: str, options: dict[str, Any], shared: dict[str, Any]) -> Any:

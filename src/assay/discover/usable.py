@@ -8,6 +8,8 @@ from assay._runtime.arrays import Ints
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, quoted
 from assay.data import Kind, Matrix
+from assay.data.notes import option
+from assay.data.prose import Prose
 from assay.quality.profile import Profile
 from assay.quality.set_aside import SetAside, set_aside
 
@@ -50,9 +52,10 @@ def usable_columns(
     left_out = {one.column for one in aside}
     kept = [position for position, column in enumerate(profile.matrix.columns) if column.name not in left_out]
     if not kept:
-        raise AssayError(
-            f"no column of {source} tells its rows apart. {' '.join(one.text for one in aside[:3])}"
-        )
+        texts = [one.column for one in aside if isinstance(profile.table.schema[one.column], Prose) and one.reason == "text"]
+        advice = [f"assay cluster and assay outliers take {option('--embed', name)}." for name in texts[:1]]
+        why = " ".join([*(one.text for one in aside[:3]), *advice])
+        raise AssayError(f"no column of {source} tells its rows apart. {why}")
     return kept, aside
 
 

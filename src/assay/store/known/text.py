@@ -5,4 +5,6 @@ TYPES = {
     "Word": "data.prose:Word",
     "Axis": "data.prose:Axis",
     "Contains": "conditions.contains:Contains",
+    "TextEmbedder": "deep.text:TextEmbedder",
+    "TextEmbedder.Encoder": "deep.text_encoder:Encoder",
 }
