@@ -188,7 +188,7 @@ def _fill(out: Words, entries: list[tuple[int, int]], by_bin: Words, everything:
     cuts = sum(operator == AT_MOST for operator, _ in entries)
     for code in range(cuts):
         out[code] = by_bin[code] | out[code - 1] if code else by_bin[code]
-    np.bitwise_and(~out[:cuts], present, out=out[cuts : 2 * cuts])
+    np.bitwise_xor(out[:cuts], present, out=out[cuts : 2 * cuts])
     for position, (operator, code) in enumerate(entries[2 * cuts :], 2 * cuts):
         out[position] = (
             by_bin[code] if operator == LEVEL else by_bin[MISSING] if operator == ABSENT else present
