@@ -1,7 +1,12 @@
 """Neural models, from the `deep` extra. PyTorch loads only when one of them is fitted or used."""
 
+from typing import TYPE_CHECKING
+
 from assay._runtime.exports import exporter
 
-_HOMES: dict[str, str] = {}
+if TYPE_CHECKING:
+    from assay.deep.text import TextEmbedder as TextEmbedder
+
+_HOMES: dict[str, str] = {"TextEmbedder": "text"}
 __all__ = sorted(_HOMES)
 __getattr__ = exporter(__name__, _HOMES)
