@@ -11,10 +11,10 @@ from assay.data import Column, Matrix
 from assay.data.prose import Axis, Prose, bare, derive
 from assay.outliers.fences import far_fence
 from assay.outliers.reasons import Reason
-from assay.outliers.remoteness import Remoteness
 
-_AXES, _FITTED_TEXTS, _BLOCK_TEXTS = 16, 20_000, 10_000
-_WORDS, _EXAMPLES, _LEAST_Z, _LEAST_RATIO = 6, 3, 3.0, 1.15
+_AXES, _FITTED_TEXTS = 16, 20_000
+_WORDS, _EXAMPLES, _LEAST_Z = 6, 3, 3.0
+_NEIGHBOURS, _PEER_ROWS, _BLOCK_TEXTS, _LEAST_LIKENESS = 10, 10_000, 1000, 0.01
 
 
 class Theme(NamedTuple):
@@ -78,22 +78,25 @@ def theme(column: Prose, codes: Floats, inside: Mask, vocabulary: list[str]) -> 
     return Theme(column.name, tuple(vocabulary[at] for at in best), trait, _examples(column, codes[inside]))
 
 
-def oddness(column: Prose, codes: Floats, generator: np.random.Generator, n_jobs: int | None) -> Floats:
-    """How far each row's text is from the others, where 1 is the cut-off. A missing text scores 0."""
-    texts = np.arange(float(len(column.corpus.texts)))
+def oddness(column: Prose, codes: Floats, generator: np.random.Generator) -> Floats:
+    """One over each text's mean cosine with its ten nearest rows, where 1 is the cut-off; 0 for no text.
+
+    Distances between unit vectors crowd under a ceiling, so that an odd text would hardly stand out by them.
+    """
+    texts, filled = np.arange(float(len(column.corpus.texts))), np.sort(codes[~np.isnan(codes)])
     if len(texts) < 2:
         return np.zeros(len(codes))
+    peers = generator.permutation(filled)[:_PEER_ROWS]
+    count, others = min(_NEIGHBOURS, len(peers) // 2), column.vectors(peers).T
 
-    def vectors(some: Floats) -> Matrix:
-        return with_all_axes(Matrix((column,), some[None]))
+    def likeness(some: Floats) -> Floats:
+        nearest = np.sort(np.partition(column.vectors(some) @ others, -count - 1)[:, -count - 1 :])
+        # A text that is among the peers is its own nearest.
+        return np.where(np.isin(some, peers), nearest[:, :-1].mean(axis=1), nearest[:, 1:].mean(axis=1))
 
-    # Rows are drawn, not distinct texts: one that many rows share is not unusual.
-    filled = codes[~np.isnan(codes)]
-    remoteness = Remoteness.of(vectors(generator.permutation(filled)[:_BLOCK_TEXTS]), generator)
     blocks = np.array_split(texts, len(texts) // _BLOCK_TEXTS + 1)
-    distances = np.concatenate([remoteness(vectors(block).values, n_jobs) for block in blocks])
-    fence = far_fence(distances[filled.astype(np.int64)], _LEAST_RATIO) or np.median(distances) / 2 or 1.0
-    return np.append(distances / fence, 0)[np.nan_to_num(codes, nan=-1).astype(np.int64)]
+    ratios = 1 / np.concatenate(list(map(likeness, blocks))).clip(_LEAST_LIKENESS).astype(np.float64)
+    return np.append(ratios / far_fence(ratios), 0)[np.nan_to_num(codes, nan=-1).astype(np.int64)]
 
 
 def _axes(column: Prose, count: int) -> list[Column]:

@@ -139,7 +139,7 @@ def find_unusual(
         raise AssayError(f'the method "{name}" looks at one number at a time, so it cannot take --embed.')
     plain = [position for position in kept if not isinstance(whole.columns[position], Prose)]
     scores, threshold, explained = _of_columns(profile, plain, name, None if texts else model, generator)
-    odd = np.array([scores, *(oddness(one, whole[one.name], generator, profile.n_jobs) for one in texts)])
+    odd = np.array([scores, *(oddness(one, whole[one.name], generator) for one in texts)])
     if texts and model is not None:
         scores, threshold = model.fit(with_all_axes(part_of(whole, kept))).scores_, model.threshold_
     elif texts:
