@@ -9,19 +9,21 @@ import polars as pl
 
 from assay._runtime.arrays import Floats, Ints
 from assay._runtime.blocks import run_blocks
-from assay.data.lexicon import FILLERS, GIVEN_NAMES, OPENERS
+from assay.data.lexicon import FILLERS, GIVEN_NAMES, ORDINARY
 from assay.data.naming import without_names
 from assay.data.words import TOKEN, folded, words_in
 
 FEWEST_TEXTS = 5
+_ACRONYM = 3
 _BLOCK_TEXTS, _JUDGED_TEXTS = 20_000, 20_000
 # Folds run side by side, and would each work out the same thing.
 _ONCE = threading.RLock()
 
 
 class _Index(NamedTuple):
-    """`holds[text, word]` as sparse rows, and each word's position."""
+    """`holds[text, word]` as sparse rows, the words, and each one's position."""
 
+    words: list[str]
     positions: dict[str, int]
     holds: Any
 
@@ -65,14 +67,10 @@ class Corpus:
             part.sum(axis=0)
             for part in (index.holds[usage.texts[chosen]], usage.plain[chosen], usage.lower[chosen])
         )
-        words = list(index.positions)
-        common = np.flatnonzero((plain >= FEWEST_TEXTS) & (2 * plain >= every))
-        ranked = sorted(common.tolist(), key=lambda at: (-every[at], words[at]))
-        return [
-            words[at]
-            for at in ranked
-            if _says_something(words[at]) and (10 * lower[at] >= every[at] or words[at] in OPENERS)
-        ]
+        ordinary = (plain >= FEWEST_TEXTS) & (2 * plain >= every) & (10 * lower >= every)
+        ranked = sorted(np.flatnonzero(every >= FEWEST_TEXTS).tolist(), key=lambda at: (-every[at], index.words[at]))
+        known = (index.words[at] for at in ranked if ordinary[at] or index.words[at] in ORDINARY)
+        return list(filter(_says_something, known))
 
     def containing(self, codes: Floats, words: Sequence[str]) -> Any:
         """`[row, word]` as sparse rows: whether the row's text contains the word."""
@@ -103,7 +101,7 @@ class Corpus:
         meanings = [
             [positions.setdefault(word, len(positions)) for word in words_in(token)] for token in tokens
         ]
-        return _Index(positions, uses @ _sparse(meanings, len(positions) + 1))
+        return _Index(list(positions), positions, uses @ _sparse(meanings, len(positions) + 1))
 
     def _usage(self) -> _Usage:
         known = self.once("index", self._index).positions
@@ -111,10 +109,15 @@ class Corpus:
         tokens, uses = _tokens(without_names(self.texts.gather(texts)))
         plain = [[known[word]] if (word := folded(token)) in known else [] for token in tokens]
         lower = [
-            [] if token[0].isupper() and not token.isupper() else own
+            [] if _is_capitalised(token) else own
             for token, own in zip(tokens, plain, strict=True)
         ]
         return _Usage(texts, *(uses @ _sparse(part, len(known) + 1) for part in (plain, lower)))
+
+
+def _is_capitalised(token: str) -> bool:
+    """Short acronyms, such as VPN, are not."""
+    return token[0].isupper() and not (token.isupper() and len(token) <= _ACRONYM)
 
 
 def _says_something(word: str) -> bool:

@@ -28,8 +28,8 @@ sharon shirley simon sofia sophia sophie stefan stephanie stephen steve steven s
 thomas tim timothy tina tom tony tyler victor victoria vincent virginia walter wayne wei wendy william yuki
 yusuf zachary zoe
 """
-# Words that may well open a sentence every time that they occur, and are no one's name.
-_OPENERS = """
+# Words that may well have a capital every time that they occur, and are not taken for names.
+_ORDINARY = """
 absolutely amazing angry arrived asked avoid awesome awful bad beautiful best billing broke broken called
 cancel cancelled canceled cannot can't charged cheap complaint crash crashed damaged defective delay delayed
 delicious delivered delivery didn't disappointed disappointing doesn't don't error excellent expensive
@@ -40,4 +40,4 @@ request requested return returned rude sadly shipping slow sorry still stopped s
 unable unfortunately unhappy urgent useless very want wanted wants warning waste wonderful works worst would
 wrong
 """
-FILLERS, GIVEN_NAMES, OPENERS = (frozenset(words.split()) for words in (_FILLERS, _GIVEN_NAMES, _OPENERS))
+FILLERS, GIVEN_NAMES, ORDINARY = (frozenset(words.split()) for words in (_FILLERS, _GIVEN_NAMES, _ORDINARY))

@@ -7,7 +7,10 @@ from assay.data.names import words_of
 from assay.data.words import TOKEN
 
 _NAME = r"\p{Lu}[\pL'’-]+"
-_TITLES = "mr|mrs|ms|mx|dr|prof|sir|madam|herr|frau|mme|sra|named|name is|regards|sincerely|signed"
+_TITLES = (
+    "mr|mrs|ms|mx|dr|prof|sir|madam|herr|frau|mme|sra|named|name is|dear|hi|hello|regards|sincerely|signed"
+    "|(?:spoke|speak|talked|talk) (?:to|with)|(?:handled|served|helped|seen) by"
+)
 _STREETS = "st|street|rd|road|ave|avenue|lane|ln|drive|way|blvd|boulevard|court|place|close|terrace|square"
 _CUED = "|".join(
     [
