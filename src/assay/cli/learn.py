@@ -19,6 +19,7 @@ from assay.cli.options import (
     Json,
     Keep,
     Positive,
+    Protected,
     Reading,
     Seed,
     assignments,
@@ -84,6 +85,7 @@ def learn(
     ignore: Ignore = None,
     keep: Keep = None,
     as_is: AsIs = None,
+    protected: Protected = None,
     seed: Seed = 0,
     as_json: Json = False,
     *,
@@ -103,9 +105,17 @@ def learn(
     refuse_overwriting(outputs, table.paths)
     name = model and check_choice("model", model.lower(), [*catalogue.names(), learning.ALL])
     request = learning.Request(name, parameters, Plan(folds, holdout, seed), group, time)
-    searched = embedded(table.searching(keep or []), embed, embedder, [target, group, time, *(ignore or ())])
+    searched = embedded(table.searching(keep or []), embed, embedder, [target, group, time, *(ignore or ()), *(protected or ())])
     profile = Profile.of(searched, as_is or (), reading["n_jobs"])
-    result = learning.learn(profile, target, request, positive=positive, ignore=ignore or (), keep=keep or ())
+    result = learning.learn(
+        profile,
+        target,
+        request,
+        positive=positive,
+        ignore=ignore or (),
+        keep=keep or (),
+        protected=protected or (),
+    )
     aside = (one.text for one in result.set_aside if one.column not in (ignore or ()))
     notes([*result.changes, *aside, *(text for _, text in result.skipped)], table.problems)
     if not as_json:
@@ -192,5 +202,8 @@ def _summarise(result: "Learning", chart: str | None) -> None:
     if chart in ("learning", "complexity"):
         say()
         lines(repr(result.curve(chart)).split("\n"))
+    if result.bias:
+        heading("Bias")
+        lines(result.bias.lines())
     for question in result.questions:
         heading(question.text)

@@ -14,7 +14,7 @@ from assay.data.notes import Change, option
 from assay.data.prose import Prose, sources
 from assay.discover.examples import Examples, holds_classes
 from assay.discover.groups import Groups
-from assay.discover.handling import changes_of, dividers_aside
+from assay.discover.handling import bias_of, changes_of, dividers_aside
 from assay.discover.questions import Question, find_questions
 from assay.discover.relevance import links
 from assay.evaluate.comparison import Comparison
@@ -23,6 +23,7 @@ from assay.evaluate.plans import Plan, moments_of
 from assay.evaluate.trial import Trial
 from assay.evaluate.validation import Validation, run_trial
 from assay.predict import catalogue
+from assay.privacy.fairness import Bias
 from assay.quality.profile import Profile
 from assay.quality.set_aside import SetAside
 from assay.quality.target import MOST_CLASSES, Target
@@ -64,6 +65,7 @@ class Learning:
     comparison: Comparison | None
     questions: list[Question]
     skipped: list[tuple[str, str]]
+    bias: Bias | None = None
     _curves: dict[str, FittingCurve] = field(default_factory=dict)
 
     @property
@@ -96,6 +98,7 @@ class Learning:
             "confusion": counts.to_dict() if (counts := self.validation.confusion) else None,
             "rules": None if rules is None else rules.to_polars().to_dicts(),
             "comparison": self.comparison.records() if self.comparison else None,
+            "bias": self.bias.records() if self.bias else [],
             "questions": [vars(question) for question in self.questions],
             "skipped": [{"step": step, "text": text} for step, text in self.skipped],
         }
@@ -109,11 +112,12 @@ def learn(
     positive: object = None,
     ignore: Iterable[str] = (),
     keep: Iterable[str] = (),
+    protected: Iterable[str] = (),
 ) -> Learning:
     """Validate and fit the model that `request` names, without the columns that would mislead."""
     goal, n_jobs = Target.of(profile, target, positive), profile.n_jobs
     group, time = (name and profile.table.name_of(name) for name in (request.group, request.time))
-    aside = dividers_aside(profile, goal, [name for name in (group, time) if name], ignore, keep)
+    aside = dividers_aside(profile, goal, [name for name in (group, time) if name], ignore, keep, protected)
     left = {goal.column.name, *(one.column for one in aside)}
     columns = [name for name in profile.table.schema.names if name not in left]
     asked = request.name or _usual_model(profile, goal)
@@ -136,8 +140,9 @@ def learn(
     changes = [*changes_of(profile, goal, groups), *_remarks(goal, classes, moments)]
     fitted = examples.marked(model.fit(examples.matrix, examples.labels))
     validation = comparison.chosen if comparison else validations[name]
+    bias = bias_of(profile, protected, columns, (goal.column.name, validation.held_out, examples.rows))
     return Learning(
-        profile, goal, aside, changes, trial, name, fitted, validation, comparison, questions, skipped
+        profile, goal, aside, changes, trial, name, fitted, validation, comparison, questions, skipped, bias
     )
 
 

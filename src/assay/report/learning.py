@@ -4,6 +4,7 @@ from typing import Any
 
 from assay.discover.learning import Learning
 from assay.report import evaluation_charts
+from assay.report.bias_figures import panels
 from assay.report.plots import Charts, charts_of, pick
 from assay.report.rendering import images, render
 
@@ -15,7 +16,9 @@ def chart(result: Learning, kind: str | None) -> Any:
 
 def page(result: Learning, kind: str | None) -> str:
     """The report, with every chart that needs no further fitting, and the one that was asked for."""
-    return render("learning.html", result=result, images=images(_charts(result, kind)))
+    return render(
+        "learning.html", result=result, panels=panels(result.bias), images=images(_charts(result, kind))
+    )
 
 
 def _charts(result: Learning, kind: str | None) -> Charts:
