@@ -33,10 +33,14 @@ def write_tiny(folder, pooling="mean", extras=lambda modules: []):
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "refund", "refunds", *FILLER]
     torch.manual_seed(0)
     sizes = {"hidden_size": 24, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 8}
-    BertModel(BertConfig(vocab_size=len(words), max_position_embeddings=32, **sizes)).save_pretrained(folder / "raw")
+    BertModel(BertConfig(vocab_size=len(words), max_position_embeddings=32, **sizes)).save_pretrained(
+        folder / "raw"
+    )
     BertTokenizer(vocab={word: at for at, word in enumerate(words)}).save_pretrained(folder / "raw")
     layers = [modules.Transformer(str(folder / "raw"), max_seq_length=32), modules.Pooling(24, pooling)]
-    SentenceTransformer(modules=[*layers, *extras(modules)]).save(str(folder / "tiny"), create_model_card=False)
+    SentenceTransformer(modules=[*layers, *extras(modules)]).save(
+        str(folder / "tiny"), create_model_card=False
+    )
     return folder / "tiny"
 
 
@@ -49,7 +53,9 @@ def tiny(tmp_path_factory):
 def embedded(monkeypatch):
     """Every text that reaches a network."""
     seen, embed = [], text_encoder.Encoder._embed
-    monkeypatch.setattr(text_encoder.Encoder, "_embed", lambda self, texts: seen.extend(texts) or embed(self, texts))
+    monkeypatch.setattr(
+        text_encoder.Encoder, "_embed", lambda self, texts: seen.extend(texts) or embed(self, texts)
+    )
     text_fetching._fetched.cache_clear()
     return seen
 
@@ -70,7 +76,11 @@ def test_other_columns_pass_and_a_missing_text_is_zero(tiny):
     table = tickets(60)
     fitted = TextEmbedder(tiny).fit(table)
     out = fitted.transform(table.select("left", "age", "review"))
-    assert out.columns == [*(f"review_{axis}" for axis in range(1, 25)), "age", "left"] == fitted.get_feature_names_out().tolist()
+    assert (
+        out.columns
+        == [*(f"review_{axis}" for axis in range(1, 25)), "age", "left"]
+        == fitted.get_feature_names_out().tolist()
+    )
     assert np.linalg.norm(out[:2, :24].to_numpy(), axis=1) == pytest.approx([0, 1])
     assert table["review"][1].encode() not in pickle.dumps(fitted)
     with pytest.raises(AssayError, match='"age" holds no text'):
@@ -81,11 +91,16 @@ def test_other_columns_pass_and_a_missing_text_is_zero(tiny):
 
 @deep
 def test_each_distinct_text_is_embedded_once(tiny, embedded, cli, tmp_path):
-    table = pl.concat([tickets(100), tickets(100).with_columns(age=5)])
+    table = pl.concat([tickets(100), tickets(100).with_columns(pl.col("age") + 1)])
     cross_val_score(make_pipeline(TextEmbedder(tiny), model("logistic")), table.drop("left"), table["left"])
     assert len(embedded) == table["review"].drop_nulls().n_unique() + 1
     tickets(100, seed=1).write_csv(tmp_path / "t.csv")
-    assert cli("learn", "t.csv", "--target", "left", "--embed", "review", "--embedder", tiny, "--model", "blend").status == 0
+    assert (
+        cli(
+            "learn", "t.csv", "--target", "left", "--embed", "review", "--embedder", tiny, "--model", "blend"
+        ).status
+        == 0
+    )
     assert len(embedded) == len(set(embedded)) == 2 * 97 + 1
 
 
@@ -133,10 +148,19 @@ def test_models_that_would_need_code_or_pickle_are_refused(tiny, tmp_path):
 def test_topics_are_found_and_told_and_a_stray_text_is_flagged(cli, tmp_path):
     rng = np.random.default_rng(0)
     topics = rng.integers(0, 3, 300)
-    texts = ["the {} and the {} for my {} went wrong".format(*rng.choice(TOPICS[at], 3, False)) for at in topics]
+    texts = [
+        "the {} and the {} for my {} went wrong".format(*rng.choice(TOPICS[at], 3, False)) for at in topics
+    ]
     pl.DataFrame({"note": texts, "topic": topics}).write_csv(tmp_path / "t.csv")
-    found = json.loads(cli("cluster", "t.csv", "--embed", "note", "--target", "topic", "--json", "-o", "c.html").out)
-    assert (found["k"], found["discovered"], found["adjusted_rand"], found["columns"]) == (3, True, 1, ["note"])
+    found = json.loads(
+        cli("cluster", "t.csv", "--embed", "note", "--target", "topic", "--json", "-o", "c.html").out
+    )
+    assert (found["k"], found["discovered"], found["adjusted_rand"], found["columns"]) == (
+        3,
+        True,
+        1,
+        ["note"],
+    )
     assert sorted(sorted(one["words"]) for one in found["clusters"]) == sorted(map(sorted, TOPICS))
     assert all(set(one["words"]) & set(text.split()) for one in found["clusters"] for text in one["examples"])
     stray = "Mitochondria produce energy by oxidative phosphorylation."
@@ -151,8 +175,17 @@ def test_topics_are_found_and_told_and_a_stray_text_is_flagged(cli, tmp_path):
 @deep
 @pytest.mark.parametrize("name", ["amazon_cells", "imdb", "yelp"])
 def test_embeddings_beat_words(cli, data, name):
-    options = [data / "text" / f"{name}_labelled.txt", "--target", "column_2", "--model", "logistic", "--json"]
-    words, vectors = (json.loads(cli("learn", *options, *more).out)["model"] for more in ([], ["--embed", "column_1"]))
+    options = [
+        data / "text" / f"{name}_labelled.txt",
+        "--target",
+        "column_2",
+        "--model",
+        "logistic",
+        "--json",
+    ]
+    words, vectors = (
+        json.loads(cli("learn", *options, *more).out)["model"] for more in ([], ["--embed", "column_1"])
+    )
     assert vectors["interval"][0] > words["interval"][1]
 
 

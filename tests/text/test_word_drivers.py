@@ -22,7 +22,11 @@ def test_a_word_is_found_stored_and_checked(cli, tmp_path):
     table = assay.read(tmp_path / "t.csv")
     assert driver["text"].startswith('Where review contains "refund", left is yes')
     assert driver["columns"] == ["review"]
-    assert driver["rows"] == count(connect(table), driver["where"]) == table["review"].str.contains(r"(?i)\brefund\b").sum()
+    assert (
+        driver["rows"]
+        == count(connect(table), driver["where"])
+        == table["review"].str.contains(r"(?i)\brefund\b").sum()
+    )
     assert (run["set_aside"], run["unrelated"]) == ([], ["age"])
     assert run["model"]["score"] > 0.72 < run["model"]["readable"]["score"]
     assert "</b> <bdi>contains &#34;refund&#34;" in (tmp_path / "run" / "report.html").read_text()
@@ -97,7 +101,10 @@ def test_sentences_are_told_from_names_and_addresses(data):
     prose += [prose[0].str.to_uppercase(), prose[0].str.to_lowercase()]
     prose += [pl.Series([f"Die Lieferung kam zu spät und der Karton war {n} Tage nass" for n in range(30)])]
     others = [assay.read(data / "tables" / "titanic3.csv")[name] for name in ("name", "home.dest")]
-    others += [assay.read(data / "duplicates" / "fodors.csv")["addr"], assay.read(data / "duplicates" / "acm.csv.gz")["authors"]]
+    others += [
+        assay.read(data / "duplicates" / "fodors.csv")["addr"],
+        assay.read(data / "duplicates" / "acm.csv.gz")["authors"],
+    ]
     assert all(map(is_prose, prose))
     assert not any(is_prose(cells.alias("x")) for cells in others)
 

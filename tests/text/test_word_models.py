@@ -29,7 +29,9 @@ def test_a_model_learns_words_and_keeps_them(name, tmp_path):
 
 def test_learn_and_apply(cli, tmp_path):
     tickets().write_csv(tmp_path / "t.csv")
-    pl.DataFrame({"age": [30] * 3, "REVIEW": ["I want a ReFund.", "no refunds", None]}).write_csv(tmp_path / "new.csv")
+    pl.DataFrame({"age": [30] * 3, "REVIEW": ["I want a ReFund.", "no refunds", None]}).write_csv(
+        tmp_path / "new.csv"
+    )
     learned = json.loads(cli("learn", "t.csv", "--target", "left", "-o", "m.assay", "--json").out)
     assert learned["columns"] == ["review", "age"]
     assert '└─ review contains "refund": yes' in learned["model"]["text"]
@@ -42,9 +44,13 @@ def test_learn_and_apply(cli, tmp_path):
 def test_each_fold_has_its_own_vocabulary():
     table = tickets(200).with_row_index()
     rare = table["index"].is_between(1, 5)
-    table = table.with_columns(review=pl.when(rare).then(pl.col("review") + " zebra").otherwise("review")).drop("index")
+    table = table.with_columns(
+        review=pl.when(rare).then(pl.col("review") + " zebra").otherwise("review")
+    ).drop("index")
     assert "zebra" in words_of(DecisionTree().fit(table.drop("left"), table["left"]).columns_)
-    assert "zebra" not in words_of(validate(DecisionTree(), table, "left", cv=np.arange(200) % 2).first.columns_)
+    assert "zebra" not in words_of(
+        validate(DecisionTree(), table, "left", cv=np.arange(200) % 2).first.columns_
+    )
     panels = model("blend").fit(table.drop("left"), table["left"]).panels_
     assert sum("zebra" not in words_of(panel.columns) for panel in panels) >= 2
 
@@ -69,7 +75,14 @@ def test_sql_predicts_as_the_model_does(engine, kind):  # noqa: F811
     others = ["dont", "étés", "сошибка", "a\nb", "50%", "[x]", "*", "some", "more", "words"]
     flags = rng.random((400, 3)) < 0.4
     texts = [
-        " ".join(rng.permutation([*rng.choice(others, 5), *(rng.choice(own, p=[0.7, 0.3]) for own, on in zip(spellings, row, strict=True) if on)]))
+        " ".join(
+            rng.permutation(
+                [
+                    *rng.choice(others, 5),
+                    *(rng.choice(own, p=[0.7, 0.3]) for own, on in zip(spellings, row, strict=True) if on),
+                ]
+            )
+        )
         for row in flags
     ]
     frame = pl.DataFrame({"a very long heading " * 3: [None] * 40 + texts[40:]})
@@ -78,7 +91,9 @@ def test_sql_predicts_as_the_model_does(engine, kind):  # noqa: F811
     assert all(f'"{own[0]}"' in repr(fitted.rules_) for own in spellings)
     later = pl.concat([frame, pl.DataFrame({frame.columns[0]: ["", " ", "Été", "don"]})])
     assert run(fitted.rules_.to_sql(dialect, NAME), later) == fitted.predict(later).tolist()
-    assert fitted.rules_.fired(fitted._encode(later)).tolist() == fitted._fired(fitted._encode(later)).tolist()
+    assert (
+        fitted.rules_.fired(fitted._encode(later)).tolist() == fitted._fired(fitted._encode(later)).tolist()
+    )
 
 
 @pytest.mark.parametrize("name", ["amazon_cells", "imdb", "yelp"])

@@ -18,11 +18,14 @@ Embed = Annotated[
     ),
 ]
 Embedder = Annotated[
-    str | None, Option("--embedder", metavar="NAME", help="The sentence model for --embed: a hub name or a folder.")
+    str | None,
+    Option("--embedder", metavar="NAME", help="The sentence model for --embed: a hub name or a folder."),
 ]
 
 
-def embedded(table: "Table", columns: list[str] | None, model: str | None, others: list[str | None]) -> "Table":
+def embedded(
+    table: "Table", columns: list[str] | None, model: str | None, others: list[str | None]
+) -> "Table":
     """The table with some columns embedded. None of them may be among `others`, which are left out."""
     if not columns:
         if model is not None:

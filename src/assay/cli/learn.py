@@ -55,7 +55,7 @@ def learn(
             metavar="NAME",
             help="tree, rules, ripper, bayes, knn, linear, logistic, svm, linear-svm, poly-svm, mlp, forest, "
             "boosting or blend; or all, to compare them and keep the best. "
-"By default tree, or with --embed logistic or linear.",
+            "By default tree, or with --embed logistic or linear.",
         ),
     ] = None,
     output: Annotated[
@@ -105,7 +105,12 @@ def learn(
     refuse_overwriting(outputs, table.paths)
     name = model and check_choice("model", model.lower(), [*catalogue.names(), learning.ALL])
     request = learning.Request(name, parameters, Plan(folds, holdout, seed), group, time)
-    searched = embedded(table.searching(keep or []), embed, embedder, [target, group, time, *(ignore or ()), *(protected or ())])
+    searched = embedded(
+        table.searching(keep or []),
+        embed,
+        embedder,
+        [target, group, time, *(ignore or ()), *(protected or ())],
+    )
     profile = Profile.of(searched, as_is or (), reading["n_jobs"])
     result = learning.learn(
         profile,

@@ -11,6 +11,7 @@ from assay._runtime.arrays import Floats, Ints
 from assay._runtime.blocks import run_blocks
 from assay.data.lexicon import FILLERS, GIVEN_NAMES, ORDINARY
 from assay.data.naming import without_names
+from assay.data.prose import rows_of
 from assay.data.words import TOKEN, folded, words_in
 
 FEWEST_TEXTS = 5
@@ -68,7 +69,9 @@ class Corpus:
             for part in (index.holds[usage.texts[chosen]], usage.plain[chosen], usage.lower[chosen])
         )
         ordinary = (plain >= FEWEST_TEXTS) & (2 * plain >= every) & (10 * lower >= every)
-        ranked = sorted(np.flatnonzero(every >= FEWEST_TEXTS).tolist(), key=lambda at: (-every[at], index.words[at]))
+        ranked = sorted(
+            np.flatnonzero(every >= FEWEST_TEXTS).tolist(), key=lambda at: (-every[at], index.words[at])
+        )
         known = (index.words[at] for at in ranked if ordinary[at] or index.words[at] in ORDINARY)
         return list(filter(_says_something, known))
 
@@ -76,8 +79,8 @@ class Corpus:
         """`[row, word]` as sparse rows: whether the row's text contains the word."""
         index = self.once("index", self._index)
         # The last text is empty, and the last word is in no text.
-        rows = np.nan_to_num(codes, nan=len(self.texts)).astype(np.int64)
-        return index.holds[rows][:, [index.positions.get(word, len(index.positions)) for word in words]]
+        places = [index.positions.get(word, len(index.words)) for word in words]
+        return index.holds[rows_of(codes)][:, places]
 
     def telling(self, codes: Floats, words: Sequence[str], targets: Floats) -> Ints:
         """The positions of `words`, from the most correlated with any of `targets[row, output]`."""
@@ -108,10 +111,7 @@ class Corpus:
         texts = np.arange(0, len(self.texts), len(self.texts) // _JUDGED_TEXTS + 1)
         tokens, uses = _tokens(without_names(self.texts.gather(texts)))
         plain = [[known[word]] if (word := folded(token)) in known else [] for token in tokens]
-        lower = [
-            [] if _is_capitalised(token) else own
-            for token, own in zip(tokens, plain, strict=True)
-        ]
+        lower = [[] if _is_capitalised(token) else own for token, own in zip(tokens, plain, strict=True)]
         return _Usage(texts, *(uses @ _sparse(part, len(known) + 1) for part in (plain, lower)))
 
 

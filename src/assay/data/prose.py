@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 import polars as pl
 
-from assay._runtime.arrays import Floats, Mask
+from assay._runtime.arrays import Floats, Ints, Mask
 from assay._runtime.memory import require_memory
 from assay.data.column import Column, Kind
 from assay.data.matrix import Matrix
@@ -52,7 +52,7 @@ class Prose(Column):
         def embed() -> Floats:
             return np.pad(self.embedder.embed(self.corpus.texts.to_list()), ((0, 1), (0, 0)))
 
-        return np.asarray(self.corpus.once("vectors", embed)[np.nan_to_num(codes, nan=-1).astype(np.int64)])
+        return np.asarray(self.corpus.once("vectors", embed)[rows_of(codes)])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,6 +100,11 @@ def as_prose(column: Column, cells: pl.Series) -> Column:
     from assay.data.naming import is_prose
 
     return Prose.of(column).holding(cells) if column.reason == ASKED or is_prose(cells) else column
+
+
+def rows_of(codes: Floats) -> Ints:
+    """Codes as positions in a table with a row for each text, and a last one for no text."""
+    return np.nan_to_num(codes, nan=-1).astype(np.int64)
 
 
 def bare(column: AnyColumn) -> AnyColumn:

@@ -33,9 +33,16 @@ class TextEmbedder(TableTransformer):
 
     encoder_: Encoder | None
 
-    def __init__(self, model: str | os.PathLike[str] = DEFAULT_MODEL, *, columns: str | Iterable[str] | None = None) -> None:
+    def __init__(
+        self, model: str | os.PathLike[str] = DEFAULT_MODEL, *, columns: str | Iterable[str] | None = None
+    ) -> None:
         self.model = model
         self.columns = columns
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters, with a path as text, which a model file can hold."""
+        model = os.fspath(self.model) if isinstance(self.model, os.PathLike) else self.model
+        return {**super().get_params(deep), "model": model}
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Choose the columns, and load the model."""
@@ -51,7 +58,11 @@ class TextEmbedder(TableTransformer):
         frame = self._later_frame(_as_table(X))
         for name in self.embedded_:
             resolve(name, frame.columns, "the table")
-        parts = [part for cells in frame for part in (self._axes(cells) if cells.name in self.embedded_ else [cells])]
+        parts = [
+            part
+            for cells in frame
+            for part in (self._axes(cells) if cells.name in self.embedded_ else [cells])
+        ]
         names = distinct_names(part.name for part in parts)
         return self._output(pl.DataFrame(list(map(pl.Series.alias, parts, names))), X)
 
@@ -63,7 +74,10 @@ class TextEmbedder(TableTransformer):
         return self.encoder_(texts)
 
     def _axes(self, cells: pl.Series) -> pl.DataFrame:
-        column, texts = Prose.of(Column(cells.name, Kind.TEXT), self), Column(cells.name, Kind.TEXT).parsing.apply(cells)
+        column, texts = (
+            Prose.of(Column(cells.name, Kind.TEXT), self),
+            Column(cells.name, Kind.TEXT).parsing.apply(cells),
+        )
         held = column.holding(texts)
         vectors = held.vectors(held.encode(texts)).T.astype(np.float64, order="C")
         return from_columns([f"{cells.name}_{axis + 1}" for axis in range(len(vectors))], vectors)

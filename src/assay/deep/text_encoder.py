@@ -80,7 +80,9 @@ class Encoder:
             network.load_state_dict({name: torch.from_numpy(part) for name, part in self.weights.items()})
         except Exception as error:
             # Three libraries read these parts, and each has errors of its own.
-            raise AssayError("the sentence model's parts do not fit together. Fit the model again.") from error
+            raise AssayError(
+                "the sentence model's parts do not fit together. Fit the model again."
+            ) from error
         tokenizer.no_padding()
         tokenizer.enable_truncation(self.longest)
         return tokenizer, network.eval().to("cuda" if torch.cuda.is_available() else "cpu")
@@ -108,4 +110,8 @@ class Encoder:
 def _batches(lengths: NDArray[np.int64]) -> list[NDArray[np.int64]]:
     """Texts of one length together, so that none is padded."""
     groups = ((np.flatnonzero(lengths == length), length) for length in np.unique(lengths))
-    return [part for own, length in groups for part in np.array_split(own, min(len(own), 1 + len(own) * length // _BATCH_TOKENS))]
+    return [
+        part
+        for own, length in groups
+        for part in np.array_split(own, min(len(own), 1 + len(own) * length // _BATCH_TOKENS))
+    ]

@@ -26,8 +26,17 @@ def fetch(model: str) -> Encoder:
     require_extra("embedding text", "sentence_transformers")
     folder = Path(model).expanduser()
     if model and folder.is_dir():
-        model, changed = str(folder.resolve()), max(one.stat().st_mtime_ns for one in [folder, *folder.iterdir()])
-    elif not model or model[0] in "./~" or "\\" in model or model.count("/") > 1 or (folder.parent.is_dir() and "/" in model):
+        model, changed = (
+            str(folder.resolve()),
+            max(one.stat().st_mtime_ns for one in [folder, *folder.iterdir()]),
+        )
+    elif (
+        not model
+        or model[0] in "./~"
+        or "\\" in model
+        or model.count("/") > 1
+        or (folder.parent.is_dir() and "/" in model)
+    ):
         raise AssayError(f"there is no folder {quoted(model, 200)} with a sentence model.")
     else:
         changed = None
@@ -61,7 +70,9 @@ def _load(model: str, *, may_download: bool) -> Any:
     safely = {"device": "cpu", "trust_remote_code": False, "model_kwargs": {"use_safetensors": True}}
     with suppress(*[OSError] * may_download):
         return SentenceTransformer(model, local_files_only=True, **safely)
-    warnings.warn(f"downloading {model} from the Hugging Face hub, once. No text is sent.", AssayWarning, stacklevel=2)
+    warnings.warn(
+        f"downloading {model} from the Hugging Face hub, once. No text is sent.", AssayWarning, stacklevel=2
+    )
     return SentenceTransformer(model, **safely)
 
 
@@ -70,9 +81,16 @@ def _copied(loaded: Any) -> Encoder | None:
     network = getattr(loaded[0], "auto_model", None)
     if network is None or network.config.model_type not in ARCHITECTURES:
         return None
-    settings = {name: value for name, value in network.config.to_dict().items() if isinstance(value, bool | int | float | str) and not name.startswith("_") and name != "dtype"}
+    settings = {
+        name: value
+        for name, value in network.config.to_dict().items()
+        if isinstance(value, bool | int | float | str) and not name.startswith("_") and name != "dtype"
+    }
     weights = {name: part.numpy().copy() for name, part in network.float().state_dict().items()}
-    tokenizer, wanted = loaded.tokenizer.backend_tokenizer.to_str(), loaded.encode([_PROBE], normalize_embeddings=True, show_progress_bar=False)
+    tokenizer, wanted = (
+        loaded.tokenizer.backend_tokenizer.to_str(),
+        loaded.encode([_PROBE], normalize_embeddings=True, show_progress_bar=False),
+    )
     plain = Encoder(network.config.model_type, settings, tokenizer, weights, "", int(loaded.max_seq_length))
     copies = (replace(plain, pooling=pooling) for pooling in POOLINGS if plain.width == wanted.shape[1])
     return next((copy for copy in copies if np.allclose(copy([_PROBE]), wanted, atol=2e-3)), None)

@@ -45,9 +45,7 @@ class Segment:
     def text(self) -> str:
         """The size, and what sets the cluster apart."""
         plain = "no word stands out" if self.themes else "like the whole"
-        return (
-            f"{counted(self.size, 'row')} ({percent(self.share)}): {listed(self.traits) or plain}."
-        )
+        return f"{counted(self.size, 'row')} ({percent(self.share)}): {listed(self.traits) or plain}."
 
     @property
     def fit(self) -> str:
@@ -69,7 +67,11 @@ class Segment:
             "where": self.rule.to_sql(),
             "rows": self.selected,
             "hits": self.hits,
-            **({"words": [word for one in self.themes for word in one.words], "examples": self.examples} if self.themes else {}),
+            **(
+                {"words": [word for one in self.themes for word in one.words], "examples": self.examples}
+                if self.themes
+                else {}
+            ),
         }
 
 
@@ -78,10 +80,16 @@ def describe(profile: Profile, matrix: Matrix, numbers: Ints) -> list[Segment]:
     rows = _sample(numbers)
     bins = profile.bins.select([profile.matrix.positions[column.name] for column in matrix.columns], rows)
     members = [numbers[rows] == number for number in range(1, numbers.max() + 1)]
-    catalogue, segments = Catalogue.of(with_words(bins, matrix, rows, members)[0], members, profile.n_jobs, smallest=1), []
+    catalogue, segments = (
+        Catalogue.of(with_words(bins, matrix, rows, members)[0], members, profile.n_jobs, smallest=1),
+        [],
+    )
     catalogue = _without_lacking(catalogue)
     columns = [_Overall(one, matrix[one.name]) for one in matrix.columns if not isinstance(one, Prose)]
-    texts = [(one, matrix[one.name][rows], one.corpus.vocabulary(matrix[one.name][rows])) for one in texts_of(matrix)]
+    texts = [
+        (one, matrix[one.name][rows], one.corpus.vocabulary(matrix[one.name][rows]))
+        for one in texts_of(matrix)
+    ]
     for number, outcome in enumerate(catalogue.outcomes, 1):
         rule, inside = _rule(catalogue, int(outcome)), numbers == number
         selected, own = rule.mask(matrix), np.flatnonzero(inside)

@@ -8,7 +8,7 @@ from scipy.linalg import hadamard
 from assay._runtime.arrays import Floats, Ints, Mask
 from assay._runtime.words import listed, percent, quoted, short
 from assay.data import Column, Matrix
-from assay.data.prose import Axis, Prose, bare, derive
+from assay.data.prose import Axis, Prose, bare, derive, rows_of
 from assay.outliers.fences import far_fence
 from assay.outliers.reasons import Reason
 
@@ -51,10 +51,14 @@ def with_main_axes(matrix: Matrix) -> Matrix:
     if not texts_of(matrix):
         return matrix
     parts = [
-        (_axes(column, _AXES), _main_axes(column, values)) if isinstance(column, Prose) else ([column], values[None])
+        (_axes(column, _AXES), _main_axes(column, values))
+        if isinstance(column, Prose)
+        else ([column], values[None])
         for column, values in zip(matrix.columns, matrix.values, strict=True)
     ]
-    return Matrix(tuple(one for columns, _ in parts for one in columns), np.concatenate([values for _, values in parts]))
+    return Matrix(
+        tuple(one for columns, _ in parts for one in columns), np.concatenate([values for _, values in parts])
+    )
 
 
 def with_all_axes(matrix: Matrix) -> Matrix:
@@ -96,7 +100,7 @@ def oddness(column: Prose, codes: Floats, generator: np.random.Generator) -> Flo
 
     blocks = np.array_split(texts, len(texts) // _BLOCK_TEXTS + 1)
     ratios = 1 / np.concatenate(list(map(likeness, blocks))).clip(_LEAST_LIKENESS).astype(np.float64)
-    return np.append(ratios / far_fence(ratios), 0)[np.nan_to_num(codes, nan=-1).astype(np.int64)]
+    return np.asarray(np.append(ratios / far_fence(ratios), 0)[rows_of(codes)])
 
 
 def _axes(column: Prose, count: int) -> list[Column]:
@@ -111,8 +115,7 @@ def _main_axes(column: Prose, codes: Floats) -> Floats:
     some -= some.mean(axis=0)
     axes = np.linalg.eigh(some.T @ some)[1][:, ::-1][:, :_AXES]
     places = vectors @ (axes @ hadamard(_AXES)[: axes.shape[1]] / np.sqrt(_AXES))
-    rows: Ints = np.nan_to_num(codes, nan=-1).astype(np.int64)
-    return np.asarray(np.vstack([places, np.full(_AXES, np.nan)])[rows].T)
+    return np.asarray(np.vstack([places, np.full(_AXES, np.nan)])[rows_of(codes)].T)
 
 
 def _examples(column: Prose, codes: Floats) -> tuple[str, ...]:

@@ -52,7 +52,11 @@ def usable_columns(
     left_out = {one.column for one in aside}
     kept = [position for position, column in enumerate(profile.matrix.columns) if column.name not in left_out]
     if not kept:
-        texts = [one.column for one in aside if isinstance(profile.table.schema[one.column], Prose) and one.reason == "text"]
+        texts = [
+            one.column
+            for one in aside
+            if isinstance(profile.table.schema[one.column], Prose) and one.reason == "text"
+        ]
         advice = [f"assay cluster and assay outliers take {option('--embed', name)}." for name in texts[:1]]
         why = " ".join([*(one.text for one in aside[:3]), *advice])
         raise AssayError(f"no column of {source} tells its rows apart. {why}")
