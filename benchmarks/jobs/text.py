@@ -50,7 +50,9 @@ def reviews(rows: int):
     sentences, random = pl.concat(map(assay.read, FILES)), np.random.default_rng(0)
     first, second = (sentences[random.integers(0, sentences.height, rows)] for _ in range(2))
     columns = {"review": first["column_1"] + " " + second["column_1"], "good": first["column_2"]}
-    pl.DataFrame({**columns, "age": random.integers(18, 80, rows)}).write_csv(path := WORK / f"reviews-{rows}.csv")
+    pl.DataFrame({**columns, "age": random.integers(18, 80, rows)}).write_csv(
+        path := WORK / f"reviews-{rows}.csv"
+    )
     return path
 
 

@@ -60,7 +60,7 @@ class Corpus:
     def vocabulary(self, codes: Floats) -> list[str]:
         """The words that may be used for some rows, commonest first. No target has a say in them.
 
-        Such a word is in five different texts, says something, and is not written as a name is.
+        Such a word is in five different texts but not all, says something, and is not written as a name is.
         """
         index, usage = self.once("index", self._index), self.once("usage", self._usage)
         chosen = np.flatnonzero(np.isin(usage.texts, codes))
@@ -70,7 +70,8 @@ class Corpus:
         )
         ordinary = (plain >= FEWEST_TEXTS) & (2 * plain >= every) & (10 * lower >= every)
         ranked = sorted(
-            np.flatnonzero(every >= FEWEST_TEXTS).tolist(), key=lambda at: (-every[at], index.words[at])
+            np.flatnonzero((every >= FEWEST_TEXTS) & (every < len(chosen))).tolist(),
+            key=lambda at: (-every[at], index.words[at]),
         )
         known = (index.words[at] for at in ranked if ordinary[at] or index.words[at] in ORDINARY)
         return list(filter(_says_something, known))

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from assay._runtime.blocks import report_progress
+from assay._runtime.blocks import advance
 from assay._runtime.errors import AssayError
 from assay._runtime.lazy import lazy
 from assay.deep.extra import require_extra
@@ -94,7 +94,7 @@ class Encoder:
             tokens, done = [one.ids for one in self._parts[0].encode_batch_fast(heads)], start
             for batch in _batches(np.array(list(map(len, tokens)))):
                 vectors[start + batch] = self._pooled([tokens[at] for at in batch])
-                report_progress("embedding texts", done := done + len(batch), len(texts))
+                advance("embedding texts", done := done + len(batch), len(texts))
         return vectors
 
     def _pooled(self, tokens: list[list[int]]) -> Vectors:

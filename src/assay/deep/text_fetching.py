@@ -58,8 +58,9 @@ def _fetched(model: str, changed: int | None) -> Encoder:
         ) from error
     if (encoder := _copied(loaded)) is None:
         raise AssayError(
-            f"{quoted(model, 200)} is not a plain sentence model. Choose one that takes the mean or the first "
-            f"token of {listed(ARCHITECTURES, len(ARCHITECTURES), 'or')}, with no further layer or prompt."
+            f"{quoted(model, 200)} is not a plain sentence model. Choose one that pools the tokens "
+            f"of {listed(ARCHITECTURES, len(ARCHITECTURES), 'or')} "
+            "by their mean or the first, and does no more."
         )
     return encoder
 

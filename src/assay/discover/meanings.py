@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import hadamard
 
-from assay._runtime.arrays import Floats, Ints, Mask
+from assay._runtime.arrays import Floats, Mask
 from assay._runtime.words import listed, percent, quoted, short
 from assay.data import Column, Matrix
 from assay.data.prose import Axis, Prose, bare, derive, rows_of
@@ -96,7 +96,9 @@ def oddness(column: Prose, codes: Floats, generator: np.random.Generator) -> Flo
     def likeness(some: Floats) -> Floats:
         nearest = np.sort(np.partition(column.vectors(some) @ others, -count - 1)[:, -count - 1 :])
         # A text that is among the peers is its own nearest.
-        return np.where(np.isin(some, peers), nearest[:, :-1].mean(axis=1), nearest[:, 1:].mean(axis=1))
+        return np.asarray(
+            np.where(np.isin(some, peers)[:, None], nearest[:, :-1], nearest[:, 1:]).mean(axis=1)
+        )
 
     blocks = np.array_split(texts, len(texts) // _BLOCK_TEXTS + 1)
     ratios = 1 / np.concatenate(list(map(likeness, blocks))).clip(_LEAST_LIKENESS).astype(np.float64)

@@ -126,7 +126,7 @@ def _unusable(summary: Summary, values: Floats) -> SetAside | None:
         if column.embedder is not None or column.corpus.vocabulary(values):
             return None
         return SetAside(
-            column.name, "text", f"{name} is free text with no word that recurs, other than names."
+            column.name, "text", f"{name} is free text with no common word that tells its rows apart."
         )
     if column.kind == Kind.TEXT:
         return SetAside(column.name, "text", f"{name} is text that reads as names, titles or addresses.")
