@@ -90,7 +90,7 @@ def test_names_in_a_text_are_no_words(form):
 def test_no_name_reaches_any_file_of_a_run(tmp_path):
     table = tickets(extra=lambda rng, left: f"{{}} says {NAMES[int(left) ^ (rng.random() < 0.2)]}")
     result = assay.mine(table, "left", no_rows=True)
-    words = " ".join(column.name for panel in result.model.panels_ for column in panel.columns)
+    words = " ".join(column.name for column in result.models.readable.model.columns_)
     written = (result.to_html() + json.dumps(result.to_dict(), default=str) + words).lower()
     assert "refund" in words
     assert not any(name.lower() in written for name in NAMES)
