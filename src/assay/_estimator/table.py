@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, check_is_fitted
 
+from assay._estimator.partitioned import accept_dask
 from assay._runtime.errors import AssayError
 from assay.data import Column, Matrix
 from assay.data.prose import bare
@@ -26,6 +27,10 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
 
     columns_: tuple[Column, ...]
     _reads_words: ClassVar[bool] = False
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        accept_dask(cls)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
