@@ -135,7 +135,7 @@ def _join(linkage: int, clusters: _Clusters, kept: int, gone: int, live: int) ->
     near, far = clusters.pool[clusters.rows[kept]], clusters.pool[clusters.rows[gone]]
     between = near[gone]
     for slot in range(live):
-        near[slot] = _lance_williams(linkage, near[slot], far[slot], between, one, other, sizes[slot])
+        near[slot] = lance_williams(linkage, near[slot], far[slot], between, one, other, sizes[slot])
     near[kept] = math.inf
     for place in range(clusters.counts[_STORED]):
         clusters.pool[clusters.order[place], kept] = near[clusters.owners[place]]
@@ -143,9 +143,10 @@ def _join(linkage: int, clusters: _Clusters, kept: int, gone: int, live: int) ->
 
 
 @kernel_step
-def _lance_williams(
+def lance_williams(
     linkage: int, near: float, far: float, between: float, one: float, other: float, size: float
 ) -> float:
+    """The distance from a cluster of `size` to the union of `one` and `other`, which were `between` apart."""
     if linkage == COMPLETE:
         return max(near, far)
     if linkage == AVERAGE:

@@ -20,9 +20,14 @@ from assay.measures import agreement
 
 
 class Silhouette(float):
-    """The mean silhouette, as a number, with each row's in `values`. Noise has NaN there."""
+    """The mean silhouette, as a number, with each row's in `values`. Noise has NaN there.
+
+    `within` is each row's mean distance to its own cluster, and `nearest` the least to another.
+    """
 
     values: Floats
+    within: Floats
+    nearest: Floats
     labels: Any
 
     @classmethod
@@ -35,12 +40,14 @@ class Silhouette(float):
         peers = np.repeat(np.diff(edges), np.diff(edges)) - 1
         inside = sums / np.maximum(peers, 1)
         larger = np.maximum(inside, outside)
-        values = np.full(space.rows, np.nan)
+        values, within, nearest = np.full((3, space.rows), np.nan)
+        within[rows], nearest[rows] = inside, outside
         values[rows] = np.divide(
             outside - inside, larger, out=np.zeros(len(rows)), where=(peers > 0) & (larger > 0)
         )
         result = cls(values[rows].mean())
         result.values, result.labels = values, np.asarray(labels)
+        result.within, result.nearest = within, nearest
         return result
 
     def to_polars(self) -> pl.DataFrame:

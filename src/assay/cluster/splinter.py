@@ -30,15 +30,25 @@ class _Division(NamedTuple):
 
 def divisive_merges(space: Space) -> Merges:
     """The splits, last first, each at the diameter of the cluster that it divides."""
-    rows = space.rows
-    facts = np.array([np.zeros(rows), np.full(rows, np.inf), np.zeros(rows), np.arange(rows)])
-    division = _Division(
-        space.points.copy(), facts, np.array([[0, rows]]).repeat(rows, axis=0), np.empty(rows)
-    )
-    merges, waiting, remaining = Merges.room_for(rows), 1, rows - 1
+    division = _undivided(space)
+    merges, waiting, remaining = Merges.room_for(space.rows), 1, space.rows - 1
     while remaining:
         waiting, remaining = _divide(space.how, division, waiting, remaining, merges)
     return merges
+
+
+def splinter_group(space: Space) -> Ints:
+    """The rows that leave a cluster, in the order in which they do."""
+    division = _undivided(space)
+    _diameter(space.how, division, 0, space.rows)
+    size = _splinter(space.how, division, 0, space.rows)
+    return division.facts[_ROW, :size].astype(np.int64)
+
+
+def _undivided(space: Space) -> _Division:
+    rows = space.rows
+    facts = np.array([np.zeros(rows), np.full(rows, np.inf), np.zeros(rows), np.arange(rows)])
+    return _Division(space.points.copy(), facts, np.array([[0, rows]]).repeat(rows, axis=0), np.empty(rows))
 
 
 @kernel

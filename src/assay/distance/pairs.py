@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -18,13 +18,31 @@ from assay.distance.space import Space
 SIMILARITIES = ("cosine", "pearson", "matching", "jaccard", "gower", "levenshtein")
 
 
+class Proximity(float):
+    """A distance or a similarity, as a number that refers to the `pair` and the `metric` that gave it."""
+
+    __slots__ = ("metric", "pair")
+    metric: Metric
+    pair: tuple[Any, Any]
+
+    @classmethod
+    def of(cls, value: float, x: Any, y: Any, metric: Metric) -> Self:
+        """The value that a metric gives to `x` and `y`."""
+        result = cls(value)
+        result.pair, result.metric = (x, y), metric
+        return result
+
+    def __reduce__(self) -> tuple[type[float], tuple[float]]:
+        return float, (float(self),)
+
+
 def distance(x: Any, y: Any, metric: str | Metric = "euclidean", **options: Any) -> float:
     """The distance between two vectors, sets or strings. `options` are those of `Metric`.
 
     A string is a vector of characters, or of bits if both hold only 0 and 1.
     """
     metric = replace(Metric.of(metric), **options)
-    return float(Space.of(_two_rows(x, y, metric), metric).distances()[0, 1])
+    return Proximity.of(Space.of(two_rows(x, y, metric), metric).distances()[0, 1], x, y, metric)
 
 
 def similarity(x: Any, y: Any, measure: str | Metric = "cosine", **options: Any) -> float:
@@ -34,8 +52,9 @@ def similarity(x: Any, y: Any, measure: str | Metric = "cosine", **options: Any)
         raise AssayError(
             f"{name} has no upper limit, and so no similarity. Choose from {', '.join(SIMILARITIES)}."
         )
-    apart = distance(x, y, measure, **options)
-    return max(-1.0, 1 - apart / (max(len(x), len(y), 1) if name == "levenshtein" else 1))
+    metric = replace(Metric.of(measure), **options)
+    apart = distance(x, y, metric) / (max(len(x), len(y), 1) if name == "levenshtein" else 1)
+    return Proximity.of(max(-1.0, 1 - apart), x, y, metric)
 
 
 def pairwise(
@@ -79,7 +98,8 @@ def _indicators(sets: list[Any]) -> Any:
     return values[: max(1, len(values) - 1)].T
 
 
-def _two_rows(x: Any, y: Any, metric: Metric) -> Any:
+def two_rows(x: Any, y: Any, metric: Metric) -> Any:
+    """Two vectors, sets or strings as a table that the metric takes."""
     if holds_sets([x, y]):
         return _indicators([x, y])
     if metric.name == "levenshtein":

@@ -42,8 +42,8 @@ class Filters:
 
     def scores(self, measure: str) -> Floats:
         """One of `MEASURES` for each column."""
-        if measure in _OF_TABLES:
-            return np.array([_OF_TABLES[measure](table) for table in self._tables])
+        if measure in OF_TABLES:
+            return np.array([OF_TABLES[measure](table) for table in self._tables])
         if measure == "correlation":
             return np.array([self._correlation(at) for at in range(len(self.matrix.columns))])
         return variances(self.matrix) if measure == "variance" else self.links.strengths
@@ -75,20 +75,23 @@ class Filters:
         return np.array(chosen + sorted(waiting, key=lambda one: -scores[one]), np.int64), scores
 
     @cached_property
-    def _bands(self) -> Ints:
+    def bands(self) -> Ints:
+        """Each row's class, or the band of its amount."""
         return self.goal.bands(_BANDS).astype(np.int64)
 
     @cached_property
     def _tables(self) -> list[Floats]:
         """Each column against the classes, with a last row for gaps. Numbers are cut where MDL says."""
-        return [self._counted(self._groups(at)) for at in range(len(self.matrix.columns))]
+        return [self.counted(self.groups(at)) for at in range(len(self.matrix.columns))]
 
-    def _counted(self, groups: Ints) -> Floats:
-        width = int(self._bands.max()) + 1
-        counts = np.bincount(groups * width + self._bands, minlength=(int(groups.max()) + 1) * width)
+    def counted(self, groups: Ints) -> Floats:
+        """The table of some groups of the rows against the classes."""
+        width = int(self.bands.max()) + 1
+        counts = np.bincount(groups * width + self.bands, minlength=(int(groups.max()) + 1) * width)
         return counts.reshape(-1, width).astype(np.float64)
 
-    def _groups(self, at: int) -> Ints:
+    def groups(self, at: int) -> Ints:
+        """Each row's level in a column, or its interval."""
         column, values = self.matrix.columns[at], self.matrix.values[at]
         if column.categorical:
             # Labels that hardly repeat, as ids do, would fit any target perfectly.
@@ -96,9 +99,9 @@ class Filters:
                 return np.array(self.coded.codes[at], np.int64)
             return np.array(np.nan_to_num(values, nan=len(column.levels)), np.int64)
         if len(values) <= _EXACT_ROWS:
-            return _between(mdl_cuts(values, self._bands.astype(np.float64)), values)
+            return _between(mdl_cuts(values, self.bands.astype(np.float64)), values)
         codes, size = in_parts(values, _FINE_PARTS)
-        table = self._counted(codes.astype(np.int64))[: size - 1]
+        table = self.counted(codes.astype(np.int64))[: size - 1]
         parts, classes = np.indices(table.shape, np.float64).reshape(2, -1)
         return _between(mdl_cuts(parts, classes, table.ravel()), np.append(np.arange(size - 1), np.nan))[
             codes
@@ -108,9 +111,9 @@ class Filters:
         """Pearson's r where both sides have an order, the correlation ratio where one has, or Cramér's V."""
         values, goal = self.matrix.values[at], self.goal
         if self.matrix.columns[at].kind != Kind.NOMINAL:
-            return (pearson(values, goal.values) or 0.0) if goal.ordered else _ratio(self._bands, values)
-        groups = self._groups(at)
-        return _ratio(groups, goal.values) if goal.numeric else cramers_v(self._counted(groups))
+            return (pearson(values, goal.values) or 0.0) if goal.ordered else _ratio(self.bands, values)
+        groups = self.groups(at)
+        return _ratio(groups, goal.values) if goal.numeric else cramers_v(self.counted(groups))
 
 
 def variances(matrix: Matrix) -> Floats:
@@ -143,7 +146,7 @@ def _ratio(groups: Ints, amounts: Floats) -> float:
     return math.sqrt(between.sum() / (centred @ centred))
 
 
-_OF_TABLES: dict[str, Callable[[Floats], float]] = {
+OF_TABLES: dict[str, Callable[[Floats], float]] = {
     "information_gain": information_gain,
     "gain_ratio": lambda table: information_gain(table) / (entropy(table.sum(axis=1)) or 1.0),
     "chi2": chi_square,

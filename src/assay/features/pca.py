@@ -11,6 +11,7 @@ from sklearn.utils.extmath import randomized_svd, svd_flip
 from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_choice
+from assay._runtime.recall import remember
 from assay.data import Matrix
 from assay.features.inputs import Inputs
 from assay.features.reducer import Projection
@@ -55,7 +56,12 @@ class PCA(Projection):
         table = super().to_polars()
         return table.insert_column(1, pl.Series("eigenvalue", self.eigenvalues_[: self.n_components_]))
 
+    def average_variance(self, spreads: Floats) -> float:
+        """The variance for each column that varies, given the spread of each input."""
+        return self.total_variance_ / max(len(set(np.array(self.inputs_.dense.sources)[spreads > 0])), 1)
+
     def _fit(self, matrix: Matrix, y: Any) -> None:
+        remember(self, matrix, matrix.values.size)
         self.inputs_ = Inputs.of(matrix, standardise=self.standardize)
         count = self._fixed_count(min(matrix.rows, len(self.inputs_.weights)))
         squares, axes, spreads = self._decompose(matrix, count)
@@ -80,8 +86,7 @@ class PCA(Projection):
 
     def _chosen_count(self, spreads: Floats) -> int:
         if self.n_components == "kaiser":
-            columns = len(set(np.array(self.inputs_.dense.sources)[spreads > 0]))
-            return by_kaiser(self.eigenvalues_, self.total_variance_ / max(columns, 1))
+            return by_kaiser(self.eigenvalues_, self.average_variance(spreads))
         if self.n_components == "elbow":
             return by_elbow(self.eigenvalues_)
         return by_variance(self.eigenvalues_, float(self.n_components or 1))

@@ -1,6 +1,7 @@
 """`score_features`: every column's scores against a target."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from assay._runtime.errors import AssayError
+from assay._runtime.recall import remember
 from assay._runtime.words import aligned, counted, figure, short
 from assay.data.names import resolve
 from assay.distance.encoding import learn
@@ -80,4 +82,6 @@ def score_features(
         scores = {name: filters.scores(name) for name in MEASURES} | {"p_value": filters.links.p_values}
         order = filters.order(scores[method])
     table = pl.DataFrame({"column": list(matrix.positions), "score": np.abs(scores[method]), **scores})
-    return FeatureScores(table[order], method)
+    result = FeatureScores(table[order], method)
+    remember(result, (matrix, copy(y), task), matrix.values.size)
+    return result

@@ -15,6 +15,7 @@ from assay._estimator.weights import are_counts
 from assay._runtime.arrays import Floats, Ints
 from assay._runtime.lazy import lazy
 from assay._runtime.parameters import check_choice, check_count
+from assay._runtime.recall import tell
 from assay._runtime.words import counted, printable
 from assay.conditions.condition import spell
 from assay.data import Matrix
@@ -123,10 +124,7 @@ class KNN(EitherTask):
 
     def _answers(self, X: Any) -> Floats:
         check_is_fitted(self)
-        # A row with no value at all ties with every row, and so gets the overall answer.
-        plain = self.space_.metric.name == "auto"
-        queries = replace(self.space_, points=self._encode(X).values) if plain else self._place(X)
-        distinct, places, _ = locations(queries)
+        distinct, places, _ = locations(self._queries(X))
         size = max(1, _BLOCK_CELLS // (8 * self.n_neighbors))
         blocks = np.split(np.arange(distinct.rows), range(size, distinct.rows, size))
         sums = np.concatenate([self._votes(distinct.take(block)) for block in blocks])[places]
@@ -134,14 +132,18 @@ class KNN(EitherTask):
             sums / sums.sum(axis=1, keepdims=True) if classifies(self) else sums[:, 0] / sums[:, 1]
         )
 
+    def _queries(self, X: Any) -> Space:
+        # A row with no value at all ties with every row, and so gets the overall answer.
+        plain = self.space_.metric.name == "auto"
+        return replace(self.space_, points=self._encode(X).values) if plain else self._place(X)
+
     def _votes(self, queries: Space) -> Floats:
         """Each query's weighted sum of its neighbours' `totals_`."""
-        count = min(self.n_neighbors, int(self.copies_.sum()))
+        count, power = min(self.n_neighbors, int(self.copies_.sum())), _POWERS[self.weights]
         sums = np.empty((queries.rows, self.totals_.shape[1]))
         for asked, distances, points, radii in self._candidates(queries, count):
-            weights = seats(distances, self.copies_[points], radii, count) * nearness(
-                distances, _POWERS[self.weights]
-            )
+            weights = seats(distances, self.copies_[points], radii, count) * nearness(distances, power)
+            tell("votes", queries, distances, points, weights)
             starts = np.arange(len(asked) + 1) * points.shape[1]
             sums[asked] = (
                 csr_array((weights.ravel(), points.ravel(), starts), (len(asked), self.space_.rows))

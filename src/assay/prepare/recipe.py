@@ -11,6 +11,7 @@ import polars as pl
 from assay._runtime.arrays import Ints
 from assay._runtime.blocks import run_blocks
 from assay._runtime.errors import AssayError
+from assay._runtime.recall import tell
 from assay._runtime.words import listed, quoted
 from assay.data.inference import threads_for
 from assay.data.matching import with_names
@@ -111,6 +112,7 @@ def advanced(step: Step, frame: pl.DataFrame, positions: Ints | None) -> tuple[p
     """The table after a step, and its rows' positions in the source; None once rows have been merged."""
     with rows_from(positions):
         result = step.apply(frame)
+    tell("step", step, frame, result)
     if positions is not None and isinstance(step, Selection):
         return result, positions[step.rows(frame)]
     return result, positions if step.row_local else None

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from assay._estimator.labels import class_codes
 from assay._estimator.transformer import TableTransformer
 from assay._runtime.errors import AssayError
+from assay._runtime.recall import remember
 from assay.data.names import resolve
 from assay.prepare.columns import describe, is_flat, parsed
 from assay.prepare.steps.base import Step
@@ -59,6 +60,7 @@ class Stepwise(TableTransformer):
         )
         self.steps_ = tuple(step.fit(examples) for step in self._steps(examples))
         self.names_out_ = tuple(self._names_after(examples.frame))
+        remember(self, examples, frame.height * frame.width)
         return examples
 
     def _names_after(self, frame: pl.DataFrame) -> list[str]:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from assay._runtime.arrays import Floats
+from assay._runtime.recall import tell
 from assay.measures.dependence import chi_square
 from assay.splits.edges import cuts_before, equal_frequency
 from assay.splits.tally import Tally
@@ -48,6 +49,7 @@ def _merge(cuts: list[float], counts: list[Floats], critical: float, most: int) 
     statistics = [across(at) for at in range(len(cuts))]
     while cuts and ((least := min(statistics)) <= critical or len(counts) > most):
         at = statistics.index(least)
+        tell("merge", cuts[at], counts[at], counts[at + 1], least, critical)
         counts[at : at + 2] = [counts[at] + counts[at + 1]]
         del cuts[at], statistics[at]
         for beside in range(max(at - 1, 0), min(at + 1, len(cuts))):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assay._runtime.arrays import Floats, Int32s, Ints
+from assay._runtime.recall import tell
 from assay.measures.covering import pruning_value
 from assay.predict.ripper import scan
 from assay.predict.ripper.cover import Cover, Draft, Tests
@@ -34,8 +35,10 @@ class Learner:
             for _ in range(self.passes):
                 self.optimise(cover)
                 self.extend(cover)
+            tell("covered", cover, label)
             rules += [(draft.tests, label) for draft in cover.drafts]
             rows = rows[cover.hits[rows] == 0]
+        tell("listed")
         return [*rules, ((), order[-1])]
 
     def extend(self, cover: Cover) -> None:
@@ -53,7 +56,10 @@ class Learner:
         if cover.positives - cover.found < self.fewest:
             return None
         growing, pruning = self.split(cover)
-        draft = cover.draft(prune(cover, self.grow(cover, (), growing), pruning, precision))
+        grown = self.grow(cover, (), growing)
+        kept = prune(cover, grown, pruning, precision)
+        tell("rule", cover, growing, pruning, grown, kept)
+        draft = cover.draft(kept)
         return draft if cover.mostly_right(draft) else None
 
     def optimise(self, cover: Cover) -> None:
@@ -64,7 +70,9 @@ class Learner:
             for start in ((), original.tests):
                 rivals.append(cover.draft(prune(cover, self.grow(cover, start, growing), pruning, net_gain)))
                 rivals.append(shortest_start(cover, self.grow(cover, start, uncovered)))
-            cover.add(min((rival for rival in rivals if rival.tests), key=cover.bits_with), position)
+            best = min((rival for rival in rivals if rival.tests), key=cover.bits_with)
+            tell("rivals", cover, rivals, best)
+            cover.add(best, position)
 
     def split(self, cover: Cover) -> tuple[Int32s, Int32s]:
         """Two thirds of the uncovered rows to grow on, and the rest to prune on."""

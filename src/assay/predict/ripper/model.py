@@ -8,6 +8,7 @@ from assay._estimator.supervised import Classifier, Training
 from assay._estimator.weights import as_rows
 from assay._runtime.arrays import Floats
 from assay._runtime.parameters import check_amount, check_count
+from assay._runtime.recall import tell
 from assay.conditions.ruleset import Decision, RuleSet
 from assay.data import Matrix
 from assay.predict.readable import Readable
@@ -53,6 +54,7 @@ class Ripper(Readable, Classifier):
         runs = (learner.rules(grid, labels, weights) for _ in range(self._runs(matrix)))
         lists = [RuleList.of(grid, learned, labels, weights, len(self.classes_)) for learned in runs]
         chosen = most_typical(lists, grid, labels, weights, learner.random)
+        tell("chosen", lists.index(chosen))
         self.rules_, self.probabilities_ = self._worded(chosen, groupings), chosen.probabilities
         return self
 

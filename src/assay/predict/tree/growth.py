@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assay._runtime.arrays import Floats, Ints, Mask
+from assay._runtime.arrays import Floats, Int32s, Ints, Mask
 from assay._runtime.blocks import run_blocks, spans
+from assay._runtime.recall import tell
 from assay.data import Column, Kind, Matrix
 from assay.measures.impurity import ENTROPY, GINI, MISCLASSIFICATION, log_table
 from assay.predict.tree import search
@@ -64,6 +65,21 @@ class Choice(NamedTuple):
         return Choice(self.batch.take(which), self.columns[which], self.scores[which], self.gains[which])
 
 
+class Contest(NamedTuple):
+    """What `Choice` is made from. By node and column: `search.SCORES`, gain less its price, and merit.
+
+    `branches` are those of `search.score_levels`. Like the sample's entries, they change with the next split.
+    """
+
+    sample: Sample
+    batch: Batch
+    scores: Floats
+    gains: Floats
+    merits: Floats
+    winners: Ints
+    branches: Int32s
+
+
 class Grown(NamedTuple):
     """A tree whose thresholds are the greatest values under their cuts, and the least values `above`."""
 
@@ -78,6 +94,7 @@ class Grown(NamedTuple):
 
 def grow(matrix: Matrix, labels: Labels, width: int, plan: Plan) -> tuple[Grown, Ints]:
     """The unpruned tree of a table, whose nodes have `width` sums, and the leaf of each row."""
+    tell("growing", matrix, plan)
     grower = _Grower(matrix, labels, width, plan)
     if plan.max_leaves is None:
         choice, depth = grower.choose(grower.root, 0), 0
@@ -86,7 +103,9 @@ def grow(matrix: Matrix, labels: Labels, width: int, plan: Plan) -> tuple[Grown,
             choice = grower.choose(grower.split(choice), depth)
     else:
         _grow_best_first(grower, plan.max_leaves - 1)
-    return grower.finish()
+    grown, leaves = grower.finish()
+    tell("grown", grown)
+    return grown, leaves
 
 
 def _grow_best_first(grower: "_Grower", room: int) -> None:
@@ -133,6 +152,7 @@ class _Grower:
             merits, tolerance = by_gain_ratio(merits, information, batch.sums, tolerance), np.array(TOLERANCE)
         best = merits.max(axis=1, keepdims=True)
         columns, nodes = np.argmax(merits >= best - tolerance, axis=1), np.arange(len(best))
+        tell("contest", Contest(self.sample, batch, scores, net, merits, columns, self.division.branches))
         choice = Choice(batch, columns, scores.transpose(1, 2, 0)[nodes, columns], net[nodes, columns])
         return choice.take(np.flatnonzero(best > -np.inf))
 

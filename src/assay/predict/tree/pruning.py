@@ -8,12 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from assay._runtime.arrays import Floats, Ints, Mask
+from assay._runtime.recall import is_heard, tell
 from assay._runtime.steps import kernel_loop, kernel_step
 from assay.predict.tree.costs import GROWN, Judge, leaf_cost, split_cost
 from assay.predict.tree.nodes import NONE, Tree, branch_of
 from assay.splits.scoring import COUNTS, SIZE, SQUARES, TOLERANCE, Labels, add_row
 
+KEPT, STOPPED, REPLACED, RAISED = range(4)
 _STEPS_PER_CALL = 1_000_000
+_MOST_VERDICTS = 1_000
 
 
 class Moves(NamedTuple):
@@ -22,6 +25,18 @@ class Moves(NamedTuple):
     stop_early: bool
     replacement: bool
     raising: bool
+
+
+class Verdicts(NamedTuple):
+    """How often pruning came to each outcome, and the first decisions, if there is room for any.
+
+    A decision has the node's `sums`; and as `facts` the node, its source, the outcome, and its cost as a
+    leaf, as a subtree, as a stump and with a branch raised.
+    """
+
+    outcomes: Ints
+    facts: Floats
+    sums: Floats
 
 
 class _Rows(NamedTuple):
@@ -43,6 +58,7 @@ class _State(NamedTuple):
     costs: Floats
     leaf_costs: Floats
     stack: Ints
+    verdicts: Verdicts
 
 
 class _Trial(NamedTuple):
@@ -70,13 +86,16 @@ def prune(
     sources, sums = tree.sources(), np.zeros((tree.size, 1 + int(held.any()), width))
     touched, stack = np.zeros((2, tree.size + 1), np.int64)
     trial = _Trial(np.zeros(sums.shape), touched) if moves.raising else None
-    state = _State(sources, sums, np.zeros(tree.size), np.zeros(tree.size), stack)
+    room = _MOST_VERDICTS * is_heard("pruning")
+    verdicts = Verdicts(np.zeros(4, np.int64), np.zeros((room, 7)), np.zeros((room, *sums.shape[1:])))
+    state = _State(sources, sums, np.zeros(tree.size), np.zeros(tree.size), stack, verdicts)
     _seat_all(rows, sums, leaves)
     noise = 1 - sums[:, GROWN, COUNTS:].max(axis=1).sum() / sums[:, GROWN, SIZE].sum()
     judge = judge._replace(leaf_price=judge.leaf_price + judge.noise_price * noise)
     waiting = 1
     while waiting:
         waiting = _prune_some(tree, rows, state, trial, judge, moves, waiting)
+    tell("pruning", verdicts, judge)
     return sources
 
 
@@ -136,15 +155,30 @@ def _settle(
         # More rows never lower a cost, unless they change a prediction that is judged on other rows.
         limit = as_tree + slack if len(sums) == 1 else np.inf
         as_raised = _try_raising(tree, rows, state, trial, judge, node, largest, limit)
-    state.costs[node] = as_tree
-    if (moves.stop_early and as_leaf <= as_stump + slack) or (
-        moves.replacement and as_leaf <= as_tree + slack and as_leaf <= as_raised + slack
-    ):
-        state.sources[node], state.costs[node] = NONE, as_leaf
-    elif trial is not None and as_raised <= as_tree + slack:
+    state.costs[node], outcome = as_tree, KEPT
+    if moves.stop_early and as_leaf <= as_stump + slack:
+        outcome = STOPPED
+    elif moves.replacement and as_leaf <= as_tree + slack and as_leaf <= as_raised + slack:
+        outcome = REPLACED
+    elif as_raised <= as_tree + slack:
+        outcome = RAISED
+    _note(state, node, outcome, (as_leaf, as_tree, as_stump, as_raised))
+    if trial is not None and outcome == RAISED:
         _raise(tree, rows, state, node, largest)
-        return True
-    return False
+    elif outcome != KEPT:
+        state.sources[node], state.costs[node] = NONE, as_leaf
+    return outcome == RAISED
+
+
+@kernel_step
+def _note(state: _State, node: int, outcome: int, costs: tuple[float, float, float, float]) -> None:
+    outcomes, facts, sums = state.verdicts
+    at = outcomes[KEPT] + outcomes[STOPPED] + outcomes[REPLACED] + outcomes[RAISED]
+    outcomes[outcome] += 1
+    if at < len(facts):
+        facts[at, 0], facts[at, 1], facts[at, 2] = node, state.sources[node], outcome
+        facts[at, 3], facts[at, 4], facts[at, 5], facts[at, 6] = costs
+        _copy(state.sums, node, sums, at)
 
 
 @kernel_step

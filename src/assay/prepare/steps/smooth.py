@@ -78,15 +78,22 @@ class Smooth(ColumnStep):
             )
             return _line(values, [examples.frame.get_column(name) for name in by])
         tally = Tally.of(numbers(values))
-        starts = (
-            edges.equal_depth(tally, self.depth)
-            if self.depth
-            else edges.equal_frequency(tally, self.bins or USUAL_BINS)
-        )
+        starts = self.starts(tally)
         if self.method == "boundaries":
             return _nearest_boundary(tally, starts)
         centres = (_means if self.method == "means" else _medians)(tally, np.append(0, starts))
         return Smoothing(tidied(edges.cuts_before(tally, starts), tally.values), tuple(centres.tolist()))
+
+    def starts(self, tally: Tally) -> Ints:
+        """Where each bin but the first starts, among the distinct values."""
+        if self.depth:
+            return edges.equal_depth(tally, self.depth)
+        return edges.equal_frequency(tally, self.bins or USUAL_BINS)
+
+    def binned(self, amounts: Floats, learned: Smoothing) -> Floats:
+        """The value that stands for each amount's bin."""
+        places = np.searchsorted(learned.cuts, amounts, "left" if self.method == "boundaries" else "right")
+        return np.array(learned.values)[places]
 
     def change(self, values: pl.Series, learned: Smoothing, frame: pl.DataFrame) -> list[pl.Series]:
         """The smoothed column. Gaps stay gaps, and a row that the line cannot place keeps its value."""
@@ -96,8 +103,7 @@ class Smooth(ColumnStep):
             for name, slope in learned.slopes.items():
                 smooth += slope * numbers(take(frame, name))
         else:
-            side = "left" if self.method == "boundaries" else "right"
-            smooth = np.array(learned.values)[np.searchsorted(learned.cuts, amounts, side)]  # type: ignore[call-overload]
+            smooth = self.binned(amounts, learned)
         result = floats(values.name, smooth)
         start = values if self.method == "boundaries" else floats(values.name, amounts)
         return [put(start, result, values.is_not_null() & result.is_not_null())]

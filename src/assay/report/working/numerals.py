@@ -1,0 +1,82 @@
+"""Numbers, sums and names as working writes them."""
+
+import math
+from collections.abc import Iterable, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+from assay._runtime.words import short
+from assay.conditions.condition import spell
+from assay.data import Column
+
+_MOST_TERMS, _LONGEST_NAME = 12, 40
+
+
+def number(value: Any, places: int | None = None) -> str:
+    """A short number in full, and any other to about four digits, or to `places` decimals."""
+    value = float(value) + 0.0
+    if not math.isfinite(value):
+        return "?" if math.isnan(value) else "∞" if value > 0 else "-∞"
+    size = abs(value)
+    grouping = "," if size >= 10_000 else ""
+    if size >= 1e15 or (places is None and 0 < size < 0.001):
+        return f"{value:.4g}"
+    if places is not None:
+        return f"{round(value, places) + 0.0:{grouping}.{places}f}"
+    if math.isclose(round(value, 6), value, rel_tol=1e-13):
+        return f"{value:{grouping}.6f}".rstrip("0").rstrip(".")
+    return f"{value:{grouping}.{4 if size < 1 else 3 if size < 100 else 2}f}"
+
+
+def term(value: Any) -> str:
+    """A number inside a formula, where a negative one needs brackets."""
+    text = number(value)
+    return f"({text})" if text.startswith("-") else text
+
+
+def share(value: float) -> str:
+    """A share as a percentage, to two decimals at most."""
+    return f"{number(round(100 * value, 2))}%"
+
+
+def cell(value: Any) -> str:
+    """Anything, as a table shows it. A gap is a question mark."""
+    if value is None:
+        return "?"
+    if isinstance(value, bool | str) or not isinstance(value, Real):
+        return short(spell(value), 400)
+    return spell(int(value)) if isinstance(value, Integral) else number(value)
+
+
+def named(value: Any) -> str:
+    """A column's name or a label, cut short if it is long."""
+    return short(cell(value), _LONGEST_NAME)
+
+
+def decoded(column: Column, code: float) -> str:
+    """A cell of a matrix in the table's own terms."""
+    if math.isnan(code):
+        return "?"
+    if column.categorical and not 0 <= code < len(column.levels):
+        return "a new value"
+    return named(column.to_value(code))
+
+
+def series(values: Sequence[Any] | Any, joint: str = ", ", most: int = _MOST_TERMS) -> str:
+    """Values in a row. Of too many, the first few and the last."""
+    kept = values if len(values) <= most else [*values[: most // 2], "…", values[-1]]
+    return joint.join(map(named if joint == ", " else _as_term, kept))
+
+
+def added(values: Sequence[Any] | Any) -> str:
+    """Numbers or terms as a sum."""
+    return series(values, " + ") or "0"
+
+
+def braced(values: Iterable[Any]) -> str:
+    """Values as a set."""
+    return "{" + series(list(values)) + "}"
+
+
+def _as_term(value: Any) -> str:
+    return value if isinstance(value, str) else term(value)

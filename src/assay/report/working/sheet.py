@@ -1,0 +1,120 @@
+"""Finished working, and its three forms: text, Markdown and HTML."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+from assay._runtime.errors import AssayError
+from assay._runtime.words import aligned, printable
+from assay.io.text import Location
+from assay.io.write import write_text
+from assay.report.working.blocks import Block, Equation, Step, Table, Title
+
+_WIDTH = 100
+_MARKUP = re.compile(r"[\\`*_\[\]<>|#~&$@]|(?<=www)\.|:(?=\S)|^[-+=]|(?<=\d)[.)](?= )")
+_FORMS = {".txt": "__str__", ".md": "to_markdown", ".html": "to_html"}
+
+
+@dataclass(frozen=True, repr=False)
+class Working:
+    """Steps to read. It prints as text, and shows as HTML in a notebook."""
+
+    blocks: tuple[Block, ...]
+
+    @classmethod
+    def of(cls, blocks: Iterable[Block]) -> "Working":
+        """The working of some blocks, with each method's steps numbered."""
+        kept, steps = [], 0
+        for block in filter(None, blocks):
+            steps = 0 if isinstance(block, Title) else steps + isinstance(block, Step)
+            kept.append(Step(f"Step {steps}. {block.text}") if isinstance(block, Step) else block)
+        return cls(tuple(kept))
+
+    def __repr__(self) -> str:
+        return "\n\n".join("\n".join(_text(group)) for group in self._groups())
+
+    def to_markdown(self) -> str:
+        """The working as Markdown, with tables as GitHub writes them."""
+        return "\n\n".join("\n".join(_markdown(group)) for group in self._groups()) + "\n"
+
+    def to_html(self) -> str:
+        """The working as a page that stands alone."""
+        return self._rendered("working.html")
+
+    def save(self, path: Location) -> None:
+        """Write the working as .txt, .md or .html, by the path's ending."""
+        write_text(path, getattr(self, form_of(path))().rstrip("\n") + "\n")
+
+    def _repr_html_(self) -> str:
+        return self._rendered("working_steps.html")
+
+    def _rendered(self, template: str) -> str:
+        from assay.report.rendering import render
+
+        titles = [block.text for block in self.blocks if isinstance(block, Title)]
+        blocks = [(type(block).__name__, block) for block in self.blocks]
+        return render(template, title=next(iter(titles), "Working"), blocks=blocks)
+
+    def _groups(self) -> Iterator[list[Block]]:
+        """Each block by itself, but equations that follow each other together."""
+        for together, group in groupby(self.blocks, lambda block: isinstance(block, Equation)):
+            yield from [list(group)] if together else ([block] for block in group)
+
+
+def form_of(path: Location) -> str:
+    """The method that gives the form which a path asks for."""
+    if (suffix := Path(path).suffix.lower()) not in _FORMS:
+        raise AssayError(f"cannot tell a format from the name {Path(path).name}. End it in .md, .html or .txt.")
+    return _FORMS[suffix]
+
+
+def _text(group: list[Block]) -> list[str]:
+    match block := group[0]:
+        case Title():
+            return [title := printable(block.text), "=" * min(len(title), _WIDTH)]
+        case Step():
+            return [printable(block.text)]
+        case Table():
+            lines = [*aligned(block.names, block.rows, block.numbers), *filter(None, [block.rest])]
+        case Equation():
+            lines = _equations(group)
+        case _:
+            lines = textwrap.wrap(printable(block), _WIDTH, break_on_hyphens=False, break_long_words=False)
+    return [f"  {line}" for line in lines]
+
+
+def _equations(group: list[Block]) -> list[str]:
+    """Each on one line if it fits, and otherwise with its signs under each other."""
+    lines = []
+    for first, *others in (list(map(printable, one.sides)) for one in group if isinstance(one, Equation)):
+        margin = " " * (len(first) if len(first) < 30 else 3)
+        whole = " = ".join([first, *others])
+        if len(whole) <= _WIDTH or not others:
+            lines.append(whole)
+        else:
+            lines += [f"{first} = {others[0]}", *(f"{margin} = {side}" for side in others[1:])]
+    return lines
+
+
+def _markdown(group: list[Block]) -> list[str]:
+    match block := group[0]:
+        case Title():
+            return [f"# {_escaped(block.text)}"]
+        case Step():
+            return [f"## {_escaped(block.text)}"]
+        case Table():
+            rule = ["--:" if at in block.numbers else ":--" for at in range(len(block.names))]
+            names, *rows = (list(map(_escaped, row)) for row in (block.names, *block.rows))
+            lines = [f"| {' | '.join(row)} |" for row in (names, rule, *rows)]
+            return [*lines, "", block.rest] if block.rest else lines
+        case Equation():
+            # Nothing that a line holds can end an indented block of code.
+            return [f"    {line}" for line in _equations(group)]
+    return [_escaped(block)]
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", printable(text).strip())

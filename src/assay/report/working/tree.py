@@ -1,0 +1,75 @@
+"""A tree: its candidate splits, its pruning, and the estimates of its error."""
+
+from typing import Any
+
+import numpy as np
+
+from assay._runtime.recall import listening
+from assay.report.working.ask import NEEDS_BOTH, Ask
+from assay.report.working.blocks import Blocks, Equation, Step, Title
+from assay.report.working.examples import fitted_again, unless_same
+from assay.report.working.numerals import named, number, series
+from assay.report.working.tree_growth import Growth
+from assay.report.working.tree_pruning import pruning
+from assay.report.working.tree_splits import splits
+
+
+def either_tree(model: Any, ask: Ask) -> Blocks:
+    """The working of the tree that the target called for."""
+    return tree(model.estimator_, ask)
+
+
+def tree(model: Any, ask: Ask) -> Blocks:
+    """The working of a fitted tree. Its steps are heard as it is fitted again."""
+    growth, pruned = Growth(ask), []
+    listeners = {"growing": growth.start, "contest": growth.hear, "grown": growth.finish}
+    with listening(**listeners, pruning=lambda *facts: pruned.append(facts)):
+        again = fitted_again(model, ask)
+    yield Title(f"A tree for {named(model.target_name_)}")
+    if again is None:
+        yield NEEDS_BOTH
+    else:
+        yield unless_same(model, again)
+        model = again
+        yield from splits(growth, model, ask)
+        for verdicts, judge in pruned:
+            yield from pruning(growth, verdicts, judge, ask)
+    yield from _nodes(model, ask)
+    if hasattr(model, "counts_"):
+        yield from _errors(model)
+
+
+def _nodes(model: Any, ask: Ask) -> Blocks:
+    yield Step("Read off the tree")
+    nodes, has_classes = model.nodes(), hasattr(model, "counts_")
+    lines = (
+        (
+            "· " * (one["depth"] - 1) + (one["test"] or "all rows"),
+            series(model.counts_[one["node"]]) if has_classes else one["rows"],
+            one["impurity"],
+            *(("", named(one["prediction"])) if one["gain"] is None else (one["gain"], "")),
+        )
+        for one in nodes.iter_rows(named=True)
+    )
+    sizes = series(model.classes_.tolist()) if has_classes else "rows"
+    yield ask.table(("branch", sizes, "impurity", "gain", "predicts"), lines, nodes.height, "node")
+
+
+def _errors(model: Any) -> Blocks:
+    rows, leaves = number(model.rows_[0]), model.get_n_leaves()
+    errors, tests = number(np.round(model.optimistic_error_ * model.rows_[0], 9)), model.tree_.size - leaves
+    yield Step("Estimate its error")
+    yield Equation("optimistic error", "errors / n", f"{errors} / {rows}", number(model.optimistic_error_))
+    yield Equation(
+        "pessimistic error",
+        "(errors + penalty × leaves) / n",
+        f"({errors} + {number(model.penalty)} × {leaves:,}) / {rows}",
+        number(model.pessimistic_error_),
+    )
+    code = model._code(model.rows_[0])
+    yield Equation(
+        "description length",
+        "errors × log₂ n + inner nodes × log₂ columns + leaves × log₂ classes",
+        f"{errors} × {number(code.error)} + {tests:,} × {number(code.test)} + {leaves:,} × {number(code.leaf)}",
+        f"{number(model.description_length_)} bits",
+    )
