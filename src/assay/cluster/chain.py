@@ -12,10 +12,9 @@ import numpy as np
 
 from assay._runtime.arrays import Floats, Ints
 from assay._runtime.blocks import run_blocks, spans
-from assay._runtime.kernel import kernel
 from assay._runtime.memory import require_memory
 from assay._runtime.ordering import least
-from assay._runtime.steps import kernel_step, widened
+from assay._runtime.steps import kernel_loop, kernel_step, widened
 from assay.cluster.dendrogram import Merges
 from assay.distance.formula import SUM, Formula, measure_row, swap_points
 from assay.distance.space import Space
@@ -76,7 +75,7 @@ def chain_merges(space: Space, linkage: str, sizes: Ints | None = None) -> Merge
     return merges._replace(heights=np.sqrt(merges.heights)) if code >= WARD else merges
 
 
-@kernel
+@kernel_loop
 def _merge(how: Formula, linkage: int, clusters: _Clusters, start: int, stop: int, merges: Merges) -> None:
     chain, links, depth, merge = clusters.chain, clusters.links, clusters.counts[_DEPTH], start
     while merge < stop:
@@ -86,8 +85,10 @@ def _merge(how: Formula, linkage: int, clusters: _Clusters, start: int, stop: in
         tip, previous = chain[depth - 1], chain[max(depth - 2, 0)]
         while linkage == CENTROID_WARD and clusters.counts[_STORED] > _CENTROID_ROWS - 2:
             _release(clusters, _idlest(clusters, merge))
-        _row(how, linkage, clusters, previous, live)
-        row = _row(how, linkage, clusters, tip, live)
+        for slot in (previous, tip):
+            if clusters.rows[slot] < 0:
+                _store_row(how, linkage, clusters, slot, live)
+        row = clusters.pool[clusters.rows[tip]]
         nearest = least(row, live)
         # Only rounding can make an earlier link seem nearer than the previous one.
         if depth == 1 or (row[nearest] < row[previous] and links[nearest] < 0):
@@ -104,11 +105,9 @@ def _merge(how: Formula, linkage: int, clusters: _Clusters, start: int, stop: in
     clusters.counts[_DEPTH] = depth
 
 
-@kernel
-def _row(how: Formula, linkage: int, clusters: _Clusters, slot: int, live: int) -> Floats:
-    """The distances from one cluster to all, with infinity for itself. Ward's are squared."""
-    if clusters.rows[slot] >= 0:
-        return clusters.pool[clusters.rows[slot]]  # type: ignore[no-any-return]
+@kernel_step
+def _store_row(how: Formula, linkage: int, clusters: _Clusters, slot: int, live: int) -> None:
+    """Pool the distances from one cluster to all, with infinity for itself. Ward's are squared."""
     stored, sizes, size = clusters.counts[_STORED], clusters.sizes, clusters.sizes[slot]
     row: Floats = clusters.pool[clusters.order[stored]]
     measure_row(how, clusters.points, slot, clusters.points, widened(0), live, row)
@@ -121,10 +120,9 @@ def _row(how: Formula, linkage: int, clusters: _Clusters, slot: int, live: int) 
     row[slot] = math.inf
     clusters.rows[slot], clusters.owners[stored] = clusters.order[stored], slot
     clusters.counts[_STORED] += 1
-    return row
 
 
-@kernel
+@kernel_step
 def _join(linkage: int, clusters: _Clusters, kept: int, gone: int, live: int) -> None:
     """Make the cluster in the slot `kept` the union of two."""
     sizes, points = clusters.sizes, clusters.points
