@@ -2,7 +2,8 @@
 
 import math
 import re
-from typing import Annotated, Any
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -10,6 +11,10 @@ from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, rounded
 from assay.cli.options import Json
 from assay.cli.terminal import note, table
+from assay.cli.working import Work, shows_work
+
+if TYPE_CHECKING:
+    from assay.distance.metrics import Metric
 
 _GAPS = ("", "?", "na", "nan", "null")
 _MEASURES = {
@@ -21,6 +26,7 @@ _MEASURES = {
 }
 
 
+@shows_work
 def distance(
     x: Annotated[
         str,
@@ -30,6 +36,8 @@ def distance(
     metric: Annotated[list[str] | None, Option(metavar="NAME", help="Only this measure. Repeatable.")] = None,
     p: Annotated[float | None, Option("-p", "--p", metavar="ORDER", help="Minkowski's order.")] = None,
     as_json: Json = False,
+    *,
+    work: Work,
 ) -> None:
     """Measure the distances and similarities of two vectors, sets or words."""
     from assay.distance.metrics import Metric
@@ -42,7 +50,18 @@ def distance(
     names = dict.fromkeys(
         [*(Metric(name).name for name in metric or suited), *["minkowski"] * (p is not None)]
     )
-    results = {name: _measure(name, (x, y) if name == "levenshtein" else pair, p) for name in names}
+    measures = [
+        (
+            Metric(name, p) if name == "minkowski" and p is not None else Metric(name),
+            (x, y) if name == "levenshtein" else pair,
+        )
+        for name in names
+    ]
+    results = {one.name: _measure(one, given) for one, given in measures}
+    if work.wanted:
+        from assay.report.working.distances import measured
+
+        work.add(partial(measured, measures))
     if as_json:
         print(json_text(results), end="")
         return
@@ -57,11 +76,10 @@ def distance(
     table(("measure", "distance", "similarity", "a metric"), lines, numbers=(1, 2))
 
 
-def _measure(name: str, pair: tuple[Any, Any], p: float | None) -> dict[str, Any]:
+def _measure(metric: "Metric", pair: tuple[Any, Any]) -> dict[str, Any]:
     from assay.distance import pairs
-    from assay.distance.metrics import Metric
 
-    metric = Metric(name, p) if name == "minkowski" and p is not None else Metric(name)
+    name = metric.name
     if not math.isfinite(apart := pairs.distance(*pair, metric)):
         raise AssayError(f"these numbers are too large for the {name} distance. Scale them down.")
     alike = round(pairs.similarity(*pair, metric), 14) if name in pairs.SIMILARITIES else None

@@ -13,6 +13,7 @@ from assay.cli import terminal
 from assay.cli.loading import read_table
 from assay.cli.options import AsIs, Files, Ignore, Json, Keep, Reading, Seed, reads_tables
 from assay.cli.outputs import beside, check_formats, save_all, write_other
+from assay.cli.working import Work, shows_work
 
 if TYPE_CHECKING:
     import polars as pl
@@ -26,6 +27,7 @@ _MOST_KEPT, _MOST_OTHERS = 100, 40
 
 
 @reads_tables
+@shows_work
 def features(
     files: Files,
     target: Annotated[
@@ -72,6 +74,7 @@ def features(
     as_json: Json = False,
     *,
     reading: Reading,
+    work: Work,
 ) -> None:
     """Rank the columns and give each a verdict; select some, or reduce them to components."""
     outputs = output or []
@@ -91,6 +94,7 @@ def features(
     result = Narrowing(review, request)
     terminal.notes([*profile.changes, *review.changes], table.problems)
     result.fit()
+    work.show(result)
     save_all(outputs, lambda path, scratch: _write(result, chart, path, scratch))
     if as_json:
         print(json_text(result.to_dict()), end="")

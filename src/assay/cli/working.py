@@ -84,7 +84,10 @@ class Work:
         from assay.report.working.sheet import form_of
 
         form_of(self.path)
-        if any(isinstance(one, Path) and one.expanduser().resolve() == self.path.expanduser().resolve() for one in others):
+        if any(
+            isinstance(one, Path) and one.expanduser().resolve() == self.path.expanduser().resolve()
+            for one in others
+        ):
             raise AssayError(f"{self.path} is named twice. Give --save-work a file of its own.")
         refuse_overwriting([self.path], others)
 
@@ -98,8 +101,8 @@ class Work:
 
 
 def shows_work(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options of `Work`, which it gets as `work`."""
-    shared = [one.replace(kind=one.KEYWORD_ONLY) for one in inspect.signature(Work).parameters.values()]
+    """Give a command the options of `Work`, which it gets as `work`. It goes below `reads_tables`."""
+    shared = list(inspect.signature(Work).parameters.values())
     own = [one for name, one in inspect.signature(command).parameters.items() if name != "work"]
 
     @functools.wraps(command)
@@ -110,8 +113,7 @@ def shows_work(command: Callable[..., None]) -> Callable[..., None]:
         command(**given, work=work)
         work.save()
 
-    # Those that are not keyword-only must come first, whichever decorator added them.
-    parameters = [one.replace(kind=one.KEYWORD_ONLY) for one in (*own, *shared)]
+    parameters = sorted([*own, *shared], key=lambda one: one.kind)
     with_work.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     with_work.__annotations__ = {one.name: one.annotation for one in parameters}
     return with_work
@@ -119,5 +121,10 @@ def shows_work(command: Callable[..., None]) -> Callable[..., None]:
 
 def _files_in(given: dict[str, Any]) -> list[str | Path]:
     """The files that a command reads or writes."""
-    paths = [one for value in given.values() for one in (value if isinstance(value, list | tuple) else [value]) if isinstance(one, Path)]
+    paths = [
+        one
+        for value in given.values()
+        for one in (value if isinstance(value, list | tuple) else [value])
+        if isinstance(one, Path)
+    ]
     return [*paths, *given.get("files", ()), *filter(None, [given.get("file")])]

@@ -37,13 +37,24 @@ def levels(result: Any, ask: Ask) -> Blocks:
     if len(scope.required):
         yield f"Only the baskets with {items(scope.required, vocabulary)} are counted, so every itemset has that too."
     present = np.flatnonzero(scope.counts)
-    level, longest = Level(present.astype(np.uint32)[:, None], scope.counts[present]), lengths.most - len(scope.required)
+    level, longest = (
+        Level(present.astype(np.uint32)[:, None], scope.counts[present]),
+        lengths.most - len(scope.required),
+    )
     yield Step("Count each item")
     while True:
         yield from _counted(level, result, ask)
         frequent = level.where(level.counts >= least).table
-        if not len(frequent) or level.length >= longest or not (size := int((later := partners(frequent)).sum())):
-            yield "That is the longest that was asked for." if level.length >= longest else "No two itemsets are left to join, so the search ends."
+        if (
+            not len(frequent)
+            or level.length >= longest
+            or not (size := int((later := partners(frequent)).sum()))
+        ):
+            yield (
+                "That is the longest that was asked for."
+                if level.length >= longest
+                else "No two itemsets are left to join, so the search ends."
+            )
             return
         if size > _MOST_CANDIDATES or level.length >= ask.first(level.length + 1, _FIRST_LEVELS):
             yield f"The search goes on in this way, with {counted(size, 'join')} for level {level.length + 1}."
@@ -67,8 +78,12 @@ def _counted(level: Level, result: Any, ask: Ask) -> Blocks:
     is_whole = ask.rows(len(frequent)) == len(frequent)
     order = range(len(frequent)) if is_whole else np.argsort(-level.counts, kind="stable")
     lines = (
-        (items(level.table[at], result.vocabulary), level.counts[at], "yes" if frequent[at] else "no",
-         f"{level.counts[at]:,} / {result.size:,} = {number(level.counts[at] / result.size)}")
+        (
+            items(level.table[at], result.vocabulary),
+            level.counts[at],
+            "yes" if frequent[at] else "no",
+            f"{level.counts[at]:,} / {result.size:,} = {number(level.counts[at] / result.size)}",
+        )
         for at in order
     )
     yield ask.table(("items", "count", "frequent", "support"), lines, len(frequent), "candidate")
@@ -87,7 +102,11 @@ def _candidates(merged: Codes, frequent: Codes, vocabulary: pl.Series, ask: Ask)
             subsets = np.array([np.delete(row, place) for place in range(len(row))])
             rare = subsets[finder.find(subsets) < 0]
             verdict = f"prune: {{{items(rare[0], vocabulary)}}} is not frequent" if len(rare) else "keep"
-            yield " + ".join(f"{{{items(one, vocabulary)}}}" for one in subsets[:-3:-1]), items(row, vocabulary), verdict
+            yield (
+                " + ".join(f"{{{items(one, vocabulary)}}}" for one in subsets[:-3:-1]),
+                items(row, vocabulary),
+                verdict,
+            )
 
     yield (
         f"Two frequent itemsets that differ only in their last item are joined, which gives {len(merged):,}. "

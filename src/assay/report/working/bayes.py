@@ -21,7 +21,9 @@ def bayes(model: Any, ask: Ask) -> Blocks:
     row = model._encode(given[0]) if given else None
     order = np.argsort(-(model.predict_proba(row)[0] if row else model.class_count_), kind="stable")
     shown = np.sort(order[: ask.first(len(order), _MOST_CLASSES)])
-    yield Title(f"Naive Bayes for {named(model.target_name_)}" + f", on row {ask.number_of(ask.row - 1)}" * bool(row))
+    yield Title(
+        f"Naive Bayes for {named(model.target_name_)}" + f", on row {ask.number_of(ask.row - 1)}" * bool(row)
+    )
     yield Step("Take each class's share of the rows as its prior")
     for at in shown:
         working = f"{number(model.class_count_[at])} / {number(model.class_count_.sum())}"
@@ -47,13 +49,17 @@ def _likelihoods(model: Any, row: Matrix, values: Floats, names: list[str], show
         yield Equation("density", "exp(−(x − mean)² / (2 × variance)) / √(2π × variance)")
     for one, own in zip(model.likelihoods_[:count], values, strict=False):
         value = row[one.column.name][0]
-        opening = f"{named(one.column.name)} is {'missing' if np.isnan(value) else decoded(one.column, value)}"
+        opening = (
+            f"{named(one.column.name)} is {'missing' if np.isnan(value) else decoded(one.column, value)}"
+        )
         explain = _density if isinstance(one, Moments) else _frequency
         yield from explain(one, value, opening, {at: (names[at], own[at]) for at in shown}, smoothing)
     yield rest(len(values) - count, "column")
 
 
-def _frequency(one: Any, value: float, opening: str, classes: dict[int, tuple[str, float]], smoothing: Smoothing) -> Blocks:
+def _frequency(
+    one: Any, value: float, opening: str, classes: dict[int, tuple[str, float]], smoothing: Smoothing
+) -> Blocks:
     level = value if one.cuts is None or np.isnan(value) else np.searchsorted(one.cuts, value)
     if level not in one.seen:
         yield f"{opening}. A gap, or a value that no training row had, is no evidence."
@@ -66,19 +72,31 @@ def _frequency(one: Any, value: float, opening: str, classes: dict[int, tuple[st
             m, p = number(smoothing.m), number(counts.sum() / totals.sum())
             working = f"({count} + {m} × {p}) / ({rows} + {m})"
         else:
-            working = f"({count} + {alpha}) / ({rows} + {alpha} × {len(one.seen)})" if smoothing.alpha else f"{count} / {rows}"
+            working = (
+                f"({count} + {alpha}) / ({rows} + {alpha} × {len(one.seen)})"
+                if smoothing.alpha
+                else f"{count} / {rows}"
+            )
         yield Equation(f"P({named(one.name(int(level)))} | {name})", working, _chance(likelihood))
 
 
-def _density(one: Any, value: float, opening: str, classes: dict[int, tuple[str, float]], _: Smoothing) -> Blocks:
+def _density(
+    one: Any, value: float, opening: str, classes: dict[int, tuple[str, float]], _: Smoothing
+) -> Blocks:
     means, deviations = one.normals()
     if np.isnan(value) or not deviations.all():
         yield f"{opening}. A gap, or a column that never varied, is no evidence."
         return
     yield f"{opening}. A variance has the divisor n − 1; a class without one gets a share of the column's."
     lines = (
-        (name, one.sizes[at], means[at], variance := deviations[at] ** 2,
-         f"exp(−({term(value)} − {term(means[at])})² / {number(2 * variance)}) / √(2π × {number(variance)})", _chance(density))
+        (
+            name,
+            one.sizes[at],
+            means[at],
+            variance := deviations[at] ** 2,
+            f"exp(−({term(value)} − {term(means[at])})² / {number(2 * variance)}) / √(2π × {number(variance)})",
+            _chance(density),
+        )
         for at, (name, density) in classes.items()
     )
     yield Ask(most=len(classes)).table(("class", "n", "mean", "variance", "working", "density"), lines)
@@ -90,11 +108,17 @@ def _posteriors(model: Any, row: Matrix, values: Floats, names: list[str], shown
     yield Step("Multiply each prior by its likelihoods")
     for at in shown:
         factors = series(list(map(_chance, [model.class_prior_[at], *values[:, at]])), " × ")
-        yield Equation(f"score({names[at]})", factors, _chance(scores[at]) if in_range else f"exp({number(logs[at])})")
+        yield Equation(
+            f"score({names[at]})", factors, _chance(scores[at]) if in_range else f"exp({number(logs[at])})"
+        )
     yield Step("Divide by the sum of the scores")
     yield Equation("sum", added(list(map(_chance, scores))), _chance(scores.sum())) if in_range else ""
     for at in shown:
-        yield Equation(f"P({names[at]} | row)", f"{_chance(scores[at])} / {_chance(scores.sum())}" * int(in_range), _chance(chances[at]))
+        yield Equation(
+            f"P({names[at]} | row)",
+            f"{_chance(scores[at])} / {_chance(scores.sum())}" * int(in_range),
+            _chance(chances[at]),
+        )
     yield f"The prediction is {names[chances.argmax()]}."
 
 

@@ -23,10 +23,18 @@ def components(model: Any, ask: Ask) -> Blocks:
     names = list(map(named, model.inputs_.dense.names))
     shown = names[: ask.first(len(names), _MOST_INPUTS)]
     yield Title("Principal components")
-    yield Step("Standardise each input: z = (x − mean) / deviation" if model.standardize else "Centre each input: z = x − mean")
+    yield Step(
+        "Standardise each input: z = (x − mean) / deviation"
+        if model.standardize
+        else "Centre each input: z = x − mean"
+    )
     means = model.inputs_.restored(model.mean_)
-    columns = (names, means, model.inputs_.dense.scales / model.inputs_.weights)[: 2 + bool(model.standardize)]
-    yield ask.table(("input", "mean", "deviation")[: len(columns)], zip(*columns, strict=True), len(names), "input")
+    columns = (names, means, model.inputs_.dense.scales / model.inputs_.weights)[
+        : 2 + bool(model.standardize)
+    ]
+    yield ask.table(
+        ("input", "mean", "deviation")[: len(columns)], zip(*columns, strict=True), len(names), "input"
+    )
     yield from _covariance(model, matrix, shown, ask)
     yield from _eigenvalues(model, ask)
     yield from _choice(model, matrix)
@@ -64,7 +72,13 @@ def _eigenvalues(model: Any, ask: Ask) -> Blocks:
     yield Step("Solve det(C − λI) = 0 for the eigenvalues λ, the variances of the components")
     yield Equation("total variance", "the sum of the diagonal of C", number(total))
     lines = (
-        (f"PC{at}", value, f"{number(value)} / {number(total)}", share(value / (total or 1)), share(sum_ / (total or 1)))
+        (
+            f"PC{at}",
+            value,
+            f"{number(value)} / {number(total)}",
+            share(value / (total or 1)),
+            share(sum_ / (total or 1)),
+        )
         for at, (value, sum_) in enumerate(zip(values, np.cumsum(values), strict=True), 1)
     )
     yield ask.table(("component", "λ", "working", "share", "cumulative"), lines, len(values), "component")
@@ -76,7 +90,9 @@ def _choice(model: Any, matrix: Matrix | None) -> Blocks:
     if np.isclose(values.sum(), total):
         goal = float(wanted) if isinstance(wanted, Real) and not isinstance(wanted, Integral) else 0.9
         blocks = [model.components_] if matrix is None else model.inputs_.blocks(matrix)
-        spreads = sum((np.abs(block - model.mean_ * (matrix is not None)) > 1e-12).any(axis=0) for block in blocks)
+        spreads = sum(
+            (np.abs(block - model.mean_ * (matrix is not None)) > 1e-12).any(axis=0) for block in blocks
+        )
         average = model.average_variance(spreads)
         rules = {
             f"{share(goal)} of the variance": by_variance(values, goal),

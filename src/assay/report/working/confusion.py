@@ -28,13 +28,19 @@ def confusion(result: Confusion, ask: Ask, title: str = "Confusion matrix") -> B
     yield Title(title)
     yield Step("Count the rows by their actual and their predicted class")
     lines = [(names[at], *matrix[at, :shown], actual[at]) for at in range(shown)]
-    yield Ask(most=shown + 1).table(("actual \\ predicted", *names[:shown], "all"), [*lines, ("all", *predicted[:shown], size)])
+    yield Ask(most=shown + 1).table(
+        ("actual \\ predicted", *names[:shown], "all"), [*lines, ("all", *predicted[:shown], size)]
+    )
     yield rest(len(names) - shown, "label")
-    yield Equation("accuracy", "right / n", f"({added(matrix.diagonal())}) / {size}", number(found["accuracy"]))
+    yield Equation(
+        "accuracy", "right / n", f"({added(matrix.diagonal())}) / {size}", number(found["accuracy"])
+    )
     yield from _each_class(result, ask) if result.positive is None else _one_class(result, result.positive)
     yield Step("Allow for agreeing by chance")
     chance = number((actual * predicted.astype(np.float64)).sum() / max(matrix.sum(), 1) ** 2)
-    products = added([f"{number(one)} × {number(other)}" for one, other in zip(actual, predicted, strict=True)])
+    products = added(
+        [f"{number(one)} × {number(other)}" for one, other in zip(actual, predicted, strict=True)]
+    )
     yield Equation("chance", "Σ actual × predicted / n²", f"({products}) / {size}²", chance)
     working = f"({number(found['accuracy'])} − {chance}) / (1 − {chance})"
     yield Equation("kappa", "(accuracy − chance) / (1 − chance)", working, number(round(found["kappa"], 14)))
@@ -49,7 +55,9 @@ def _one_class(result: Confusion, positive: int) -> Blocks:
     tp, fp, fn = map(number, (hits, alarms, misses))
     yield Equation("precision", "TP / (TP + FP)", f"{tp} / ({tp} + {fp})", number(found["precision"]))
     yield Equation("recall", "TP / (TP + FN)", f"{tp} / ({tp} + {fn})", number(found["recall"]))
-    yield Equation("F1", "2 TP / (2 TP + FP + FN)", f"2 × {tp} / (2 × {tp} + {fp} + {fn})", number(found["f1"]))
+    yield Equation(
+        "F1", "2 TP / (2 TP + FP + FN)", f"2 × {tp} / (2 × {tp} + {fp} + {fn})", number(found["f1"])
+    )
     yield "" if hits + alarms and hits + misses else "A share of no rows counts as 0."
 
 
@@ -63,7 +71,9 @@ def _each_class(result: Confusion, ask: Ask) -> Blocks:
         (named(name), *_outcomes(result, at), *map(result.measures(at).get, keys))
         for at, name in enumerate(result.names)
     )
-    yield ask.table(("class", "TP", "FP", "FN", "precision", "recall", "F1"), lines, len(result.names), "label")
+    yield ask.table(
+        ("class", "TP", "FP", "FN", "precision", "recall", "F1"), lines, len(result.names), "label"
+    )
     means = result.measures(None)
     yield from (Equation(f"mean {key.replace('f1', 'F1')}", number(means[key])) for key in keys)
 

@@ -13,7 +13,11 @@ from assay.report.working.blocks import Blocks, Equation, Step, Table, Title
 from assay.report.working.numerals import added, number, series
 
 IMPURITIES = {impurity.GINI: "Gini", impurity.ENTROPY: "entropy", impurity.MISCLASSIFICATION: "error"}
-FORMULAS = {impurity.GINI: "1 − Σ p²", impurity.ENTROPY: "−Σ p log₂ p", impurity.MISCLASSIFICATION: "1 − max p"}
+FORMULAS = {
+    impurity.GINI: "1 − Σ p²",
+    impurity.ENTROPY: "−Σ p log₂ p",
+    impurity.MISCLASSIFICATION: "1 − max p",
+}
 _MOST_CLASSES = 10
 
 
@@ -27,7 +31,10 @@ def of_classes(measure: Any, ask: Ask) -> Blocks:
 def of_table(measure: Any, ask: Ask) -> Blocks:
     """The working of `information_gain` or `chi_square` on the table of counts that was given."""
     table = _given(ask, 2, "[[48, 12], [2, 38]]")
-    groups, classes = ([f"{noun} {at + 1}" for at in range(size)] for noun, size in zip(("group", "class"), table.shape, strict=True))
+    groups, classes = (
+        [f"{noun} {at + 1}" for at in range(size)]
+        for noun, size in zip(("group", "class"), table.shape, strict=True)
+    )
     yield Title("Chi-square" if measure.__name__ == "chi_square" else "Information gain")
     yield counted_table(table, groups, classes, ask)
     yield from (chi_square if measure.__name__ == "chi_square" else gain)(table, groups, classes, ask)
@@ -50,7 +57,9 @@ def impurity_of(counts: Floats, criterion: int, of: str = "") -> Equation:
 def weighted(sizes: Floats, values: Sequence[float] | Floats) -> str:
     """A mean of values by the sizes of their groups, as a sum."""
     total = number(sizes.sum())
-    return added([f"{number(size)}/{total} × {number(value)}" for size, value in zip(sizes, values, strict=True)])
+    return added(
+        [f"{number(size)}/{total} × {number(value)}" for size, value in zip(sizes, values, strict=True)]
+    )
 
 
 def counted_table(table: Floats, groups: Sequence[str], classes: Sequence[str], ask: Ask) -> Table:
@@ -70,7 +79,9 @@ def gain(table: Floats, groups: Sequence[str], classes: Sequence[str], ask: Ask)
     yield from (impurity_of(table[at], impurity.ENTROPY, groups[at]) for at in used[: ask.rows(len(used))])
     yield rest(len(used) - ask.rows(len(used)), "group")
     after, spread = round(before - gained, 14), impurity.entropy(sizes)
-    yield Equation("conditional entropy", weighted(sizes[used], list(map(impurity.entropy, table[used]))), number(after))
+    yield Equation(
+        "conditional entropy", weighted(sizes[used], list(map(impurity.entropy, table[used]))), number(after)
+    )
     yield Equation("gain", f"{number(before)} − {number(after)}", number(round(gained, 14)))
     if spread:
         working = f"{number(gained)} / {number(spread)}"
@@ -88,13 +99,22 @@ def chi_square(table: Floats, groups: Sequence[str], classes: Sequence[str], ask
     yield Step("Chi-square, with no continuity correction")
     yield Equation("expected count E", "row total × column total / n")
     lines = (
-        (groups[at], classes[to], table[at, to], f"{number(across[at])} × {number(down[to])} / {number(size)}", expected[at, to], part)
+        (
+            groups[at],
+            classes[to],
+            table[at, to],
+            f"{number(across[at])} × {number(down[to])} / {number(size)}",
+            expected[at, to],
+            part,
+        )
         for (at, to), part in zip(np.argwhere(used), parts, strict=True)
     )
     yield ask.table(("group", "class", "O", "working", "E", "(O − E)² / E"), lines, len(parts), "cell")
     statistic, (rows, columns) = dependence.chi_square(table), dependence.used_shape(table)
     yield Equation("χ²", "Σ (O − E)² / E", added(parts), number(statistic))
-    yield Equation("degrees of freedom", f"({rows} − 1) × ({columns} − 1)", number(freedom := (rows - 1) * (columns - 1)))
+    yield Equation(
+        "degrees of freedom", f"({rows} − 1) × ({columns} − 1)", number(freedom := (rows - 1) * (columns - 1))
+    )
     yield Equation("p-value of this table", number(chdtrc(freedom, statistic))) if freedom else ""
 
 

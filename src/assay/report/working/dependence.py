@@ -34,7 +34,9 @@ def feature_scores(result: Any, ask: Ask) -> Blocks:
 def scored(filters: Filters, names: list[str], classes: Sequence[Any], ask: Ask) -> Blocks:
     """The working of the first of some columns. An amount as the target has no `classes`."""
     goal, width = filters.goal, int(filters.bands.max()) + 1
-    labels = [_span(goal.values[filters.bands == at]) if goal.numeric else named(classes[at]) for at in range(width)]
+    labels = [
+        _span(goal.values[filters.bands == at]) if goal.numeric else named(classes[at]) for at in range(width)
+    ]
     for name in names[: ask.first(len(names), _MOST_COLUMNS)]:
         if (at := filters.matrix.positions.get(name)) is None:
             raise AssayError(f'the table has no column "{named(name)}". Pass the one that was scored.')
@@ -45,7 +47,11 @@ def scored(filters: Filters, names: list[str], classes: Sequence[Any], ask: Ask)
         words += ["…"] * (len(used) - len(words))
         yield Title(f"What {named(name)} tells about the target")
         yield Step("Count the classes in each group")
-        yield "" if column.categorical else "Numbers are cut by entropy, wherever a cut pays for its description."
+        yield (
+            ""
+            if column.categorical
+            else "Numbers are cut by entropy, wherever a cut pays for its description."
+        )
         yield counts.counted_table(table[used], words, labels, ask)
         yield from counts.gain(table[used], words, labels, ask)
         yield from counts.chi_square(table[used], words, labels, ask)
@@ -55,7 +61,15 @@ def scored(filters: Filters, names: list[str], classes: Sequence[Any], ask: Ask)
 def _words(column: Column, values: Floats, groups: Ints, used: Ints) -> list[str]:
     def word(own: Floats) -> str:
         low, high = (decoded(column, end) for end in (own.min(), own.max()))
-        return "missing" if np.isnan(own).all() else low if low == high else "others" if column.categorical else f"{low} to {high}"
+        return (
+            "missing"
+            if np.isnan(own).all()
+            else low
+            if low == high
+            else "others"
+            if column.categorical
+            else f"{low} to {high}"
+        )
 
     return [word(values[groups == group]) for group in used]
 

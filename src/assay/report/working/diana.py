@@ -53,16 +53,34 @@ def _split(space: Space, rows: Ints, ask: Ask, usual: int) -> Blocks:
     for moved in range(shown + (shown == len(leavers)) if len(rows) > 2 else 0):
         if len(staying := np.setdiff1d(np.arange(len(rows)), leavers[:moved])) < 2:
             break
-        sums = space.take(leavers[:moved]).distances(space).sum(axis=0)[staying] if moved else np.zeros(len(rows))
+        sums = (
+            space.take(leavers[:moved]).distances(space).sum(axis=0)[staying]
+            if moved
+            else np.zeros(len(rows))
+        )
         own, other = (totals[staying] - sums) / (len(staying) - 1), sums / max(moved, 1)
-        order = range(len(staying)) if ask.rows(len(staying)) == len(staying) else np.argsort(other - own, kind="stable")
+        order = (
+            range(len(staying))
+            if ask.rows(len(staying)) == len(staying)
+            else np.argsort(other - own, kind="stable")
+        )
         leaver = leavers[moved] if moved < len(leavers) else -1
         lines = (
-            (ask.number_of(rows[staying[at]]), own[at], *[other[at], round(own[at] - other[at], 12)] * bool(moved), "leaves" * int(staying[at] == leaver))
+            (
+                ask.number_of(rows[staying[at]]),
+                own[at],
+                *[other[at], round(own[at] - other[at], 12)] * bool(moved),
+                "leaves" * int(staying[at] == leaver),
+            )
             for at in order
         )
         yield f"With the splinter group {rows_in_words(rows[leavers[:moved]], ask)}:" * bool(moved)
-        names = ("row", "mean distance to the rest", *["to the splinter group", "difference"] * bool(moved), "")
+        names = (
+            "row",
+            "mean distance to the rest",
+            *["to the splinter group", "difference"] * bool(moved),
+            "",
+        )
         yield ask.table(names, lines, len(staying))
         yield "No difference is above 0, so no other row leaves." * int(leaver < 0)
     yield f"{counted(len(leavers) - shown, 'more row follows', 'more rows follow')}." * (shown < len(leavers))

@@ -23,7 +23,9 @@ def discretizing(change: Change, ask: Ask) -> Blocks:
     yield change.title(f"Discretizing by {_METHODS.get(method, method.replace('_', ' '))}")
     yield Step("Find the cuts")
     if change.source is not None and change.classes is not None:
-        yield from (_mdl if method == "mdl" else _chimerge)(change, numbers(change.source), change.classes, ask)
+        yield from (_mdl if method == "mdl" else _chimerge)(
+            change, numbers(change.source), change.classes, ask
+        )
     elif change.source is not None and cuts:
         yield from (_widths if method == "equal_width" else _midpoints)(change, cuts, ask)
     yield Equation("cuts", series(cuts) or "none")
@@ -50,7 +52,9 @@ def _midpoints(change: Change, cuts: tuple[float, ...], ask: Ask) -> Blocks:
     if change.step.method == "kmeans":
         yield "The bins are the runs of these with the least squared error about their means."
     else:
-        yield Equation("values in a bin", "n / bins", f"{len(ordered):,} / {bins:,}", number(len(ordered) / bins))
+        yield Equation(
+            "values in a bin", "n / bins", f"{len(ordered):,} / {bins:,}", number(len(ordered) / bins)
+        )
     yield "Equal values stay together, and a cut lies midway between two bins."
     for at, cut in enumerate(cuts[: ask.rows(len(cuts))], 1):
         above = np.searchsorted(ordered, cut)

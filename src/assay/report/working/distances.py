@@ -99,7 +99,9 @@ def _angle(x: Floats, y: Floats, name: str, alike: str) -> Blocks:
     for label, values, length in zip("xy", (x, y), lengths, strict=True):
         yield Equation(f"‖{label}‖", f"√({added(values**2)})", f"√{number(values @ values)}", number(length))
     if lengths.all():
-        yield Equation("similarity", "x · y / (‖x‖ × ‖y‖)", f"{term(x @ y)} / ({series(lengths, ' × ')})", alike)
+        yield Equation(
+            "similarity", "x · y / (‖x‖ × ‖y‖)", f"{term(x @ y)} / ({series(lengths, ' × ')})", alike
+        )
     else:
         yield Equation("similarity", "1 for two vectors of zeros, and 0 for one", alike)
 
@@ -113,7 +115,9 @@ def _agreement(space: Space, name: str, apart: str, alike: str, ask: Ask) -> Blo
     x, y = np.array([presence(*pair) for pair in zip(space.columns, points, strict=True)]).T > 0
     a, b, c, d = (int(both.sum()) for both in (x & y, x & ~y, ~x & y, ~x & ~y))
     yield "Count the positions by what x and y hold there; 1 is present, and 0 absent."
-    yield ask.table(("", "y = 1", "y = 0"), [("x = 1", f"a = {a}", f"b = {b}"), ("x = 0", f"c = {c}", f"d = {d}")])
+    yield ask.table(
+        ("", "y = 1", "y = 0"), [("x = 1", f"a = {a}", f"b = {b}"), ("x = 0", f"c = {c}", f"d = {d}")]
+    )
     formulas = {
         "matching": ("similarity", "(a + d) / (a + b + c + d)", f"({a} + {d}) / {a + b + c + d}", alike),
         "jaccard": ("similarity", "a / (a + b + c)", f"{a} / ({a} + {b} + {c})" * bool(a + b + c), alike),
@@ -148,4 +152,6 @@ def _edits(x: str, y: str, apart: str, alike: str) -> Blocks:
         ]
         yield Ask().table(("", "", *y), lines)
     yield Equation("distance", "insertions + deletions + substitutions", apart)
-    yield Equation("similarity", "1 − distance / longer length", f"1 − {apart} / {max(len(x), len(y), 1)}", alike)
+    yield Equation(
+        "similarity", "1 − distance / longer length", f"1 − {apart} / {max(len(x), len(y), 1)}", alike
+    )

@@ -61,6 +61,8 @@ def _mode(values: pl.Series, fill: object, ask: Ask) -> Blocks:
     if values.dtype.is_temporal():
         yield Equation("value for a gap", cell(fill))
         return
-    counts = values.drop_nulls().alias("value").value_counts().sort("count", "value", descending=[True, False])
+    counts = (
+        values.drop_nulls().alias("value").value_counts().sort("count", "value", descending=[True, False])
+    )
     yield ask.table(("value", "count"), counts.iter_rows(), counts.height, "value")
     yield Equation("mode", "the commonest value, or the first of several", named(fill))

@@ -53,11 +53,19 @@ def hierarchy(model: Any, ask: Ask) -> Blocks:
     rows = members(model, ask.rows(len(matrix)))
     yield Step("List the hierarchy, from the lowest merge up")
     lines = (
-        (at, rows_in_words(rows[int(left)], ask), rows_in_words(rows[int(right)], ask), height, len(rows[int(left)]) + len(rows[int(right)]))
+        (
+            at,
+            rows_in_words(rows[int(left)], ask),
+            rows_in_words(rows[int(right)], ask),
+            height,
+            len(rows[int(left)]) + len(rows[int(right)]),
+        )
         for at, (left, right, height, _) in enumerate(matrix, 1)
     )
     yield ask.table(("merge", "rows", "with", "height", "size"), lines, len(matrix), "merge")
-    yield Step(f"Cut it into {counted(model.n_clusters_, 'cluster')}{', and move rows while the cost falls' * bool(model.refine)}")
+    yield Step(
+        f"Cut it into {counted(model.n_clusters_, 'cluster')}{', and move rows while the cost falls' * bool(model.refine)}"
+    )
     clusters = ((label, rows_in_words(np.flatnonzero(labels == label), ask)) for label in np.unique(labels))
     yield ask.table(("cluster", "rows"), clusters, model.n_clusters_, "cluster")
 
@@ -68,13 +76,19 @@ def _merges(merges: Floats, between: Floats, method: str, ask: Ask) -> Blocks:
     for new, (a, b, height) in enumerate(((int(one[0]), int(one[1]), one[2]) for one in merges), size):
         rows.append(sorted(rows[a] + rows[b]))
         live = [one for one in live if one not in (a, b)]
-        yield Step(f"Merge {rows_in_words(rows[a], ask)} and {rows_in_words(rows[b], ask)}, at the height {number(height)}")
+        yield Step(
+            f"Merge {rows_in_words(rows[a], ask)} and {rows_in_words(rows[b], ask)}, at the height {number(height)}"
+        )
         for c in live:
             figures = {"ac": distances[a, c], "bc": distances[b, c], "ab": distances[a, b]}
             figures |= {"a": len(rows[a]), "b": len(rows[b]), "c": len(rows[c])}
             distances[new, c] = distances[c, new] = _updated(method, *figures.values())
             working = _UPDATES[method].format(**{name: number(value) for name, value in figures.items()})
-            yield Equation(f"d({rows_in_words(rows[new], ask)}, {rows_in_words(rows[c], ask)})", working, number(distances[new, c]))
+            yield Equation(
+                f"d({rows_in_words(rows[new], ask)}, {rows_in_words(rows[c], ask)})",
+                working,
+                number(distances[new, c]),
+            )
         live = sorted([*live, new], key=lambda one: rows[one][0])
         if len(live) > 2:
             yield matrix_of([rows_in_words(rows[one], ask) for one in live], distances[np.ix_(live, live)])
@@ -84,4 +98,7 @@ def _updated(method: str, ac: float, bc: float, ab: float, *sizes: float) -> flo
     if method == "single":
         return min(ac, bc)
     power = 2 if method == "ward" else 1
-    return float(in_python(chain.lance_williams)(_CODES[method], ac**power, bc**power, ab**power, *sizes) ** (1 / power))
+    return float(
+        in_python(chain.lance_williams)(_CODES[method], ac**power, bc**power, ab**power, *sizes)
+        ** (1 / power)
+    )

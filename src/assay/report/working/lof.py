@@ -33,7 +33,11 @@ def lof(model: Any, ask: Ask) -> Blocks:
         return
     yield from distances_between(space, ask)
     is_whole = ask.rows(space.rows) == space.rows
-    points = np.arange(space.rows) if is_whole else np.argsort(-model.factors_, kind="stable")[: ask.rows(space.rows)]
+    points = (
+        np.arange(space.rows)
+        if is_whole
+        else np.argsort(-model.factors_, kind="stable")[: ask.rows(space.rows)]
+    )
     around = [_around(model, point) for point in points]
 
     def table(names: tuple[str, ...], lines: Any) -> Any:
@@ -42,12 +46,17 @@ def lof(model: Any, ask: Ask) -> Blocks:
 
     yield Step(f"Find each row's k-distance, for k = {k}, and the neighbours within it")
     yield "" if is_whole else "These are the rows with the highest factors."
-    lines = ((rows_in_words(one.rows, ask), series(one.distances, most=6), model.reaches_[one.point]) for one in around)
+    lines = (
+        (rows_in_words(one.rows, ask), series(one.distances, most=6), model.reaches_[one.point])
+        for one in around
+    )
     yield table(("neighbours", "distances", "k-distance"), lines)
     yield Step("Find each row's local reachability density")
     yield Equation("reachability of p from o", "max(k-distance of o, d(p, o))")
     yield Equation("density of p", "1 / mean reachability of p from its neighbours")
-    yield table(("reachability from each neighbour", "mean", "density"), (_density(model, one) for one in around))
+    yield table(
+        ("reachability from each neighbour", "mean", "density"), (_density(model, one) for one in around)
+    )
     yield Step("Set the neighbours' density against the row's own")
     yield Equation("LOF of p", "mean density of its neighbours / density of p")
     yield table(("working", "LOF", ""), (_factor(model, one) for one in around))
@@ -63,8 +72,15 @@ def _around(model: Any, point: int) -> _Around:
 
 
 def _density(model: Any, one: _Around) -> tuple[Any, ...]:
-    terms = [f"max({number(model.reaches_[row])}, {number(apart)})" for row, apart in zip(one.rows, one.distances, strict=True)]
-    return series(_times(terms, one.counts), most=4), model.spacings_[one.point], 1 / model.spacings_[one.point]
+    terms = [
+        f"max({number(model.reaches_[row])}, {number(apart)})"
+        for row, apart in zip(one.rows, one.distances, strict=True)
+    ]
+    return (
+        series(_times(terms, one.counts), most=4),
+        model.spacings_[one.point],
+        1 / model.spacings_[one.point],
+    )
 
 
 def _factor(model: Any, one: _Around) -> tuple[Any, ...]:

@@ -29,7 +29,9 @@ def estimator(model: Any, ask: Ask) -> Blocks:
         space = prototype_space(model._encode(ask.X), model.metric, getattr(model, "gamma", 1.0))
     if space is None:
         yield Title("K-means")
-        yield ask.table(list(map(named, model.prototypes_.columns)), model.prototypes_.iter_rows(), noun="centre")
+        yield ask.table(
+            list(map(named, model.prototypes_.columns)), model.prototypes_.iter_rows(), noun="centre"
+        )
         yield NEEDS_TABLE
         return
     if space.rows != len(labels):
@@ -54,13 +56,26 @@ def passes(space: Space, labels: Ints, ask: Ask) -> Blocks:
         yield f"The best of several random starts is kept. One start that ends in these clusters is the rows {rows_in_words(seeds, ask)}."
     else:
         yield "The best of several random starts is kept. This is its last pass."
-    names = np.arange(count) if ask.clusters is None else ask.clusters[np.unique(labels, return_index=True)[1]]
-    yield from one_distance(space.take(np.array([0])), replace(space, points=run[0][0][:, names.argmin()][:, None].copy()), (f"row {ask.number_of(0)}", f"centre {names.min()}"), ask) if len(space.columns) > 1 or scaled else ()
+    names = (
+        np.arange(count) if ask.clusters is None else ask.clusters[np.unique(labels, return_index=True)[1]]
+    )
+    yield from (
+        one_distance(
+            space.take(np.array([0])),
+            replace(space, points=run[0][0][:, names.argmin()][:, None].copy()),
+            (f"row {ask.number_of(0)}", f"centre {names.min()}"),
+            ask,
+        )
+        if len(space.columns) > 1 or scaled
+        else ()
+    )
     shown = ask.first(len(run), _FIRST_PASSES if ask.rows(space.rows) == space.rows else 2)
     for at in sorted({*range(shown), len(run) - 1}):
         yield rest(at - shown, "step")
         yield Step(f"Pass {at + 1}" if len(seeds) else "The last pass")
-        yield from _one_pass(space, run[at], run[at - 1][1] if at else None, names, ask, is_last=at == len(run) - 1)
+        yield from _one_pass(
+            space, run[at], run[at - 1][1] if at else None, names, ask, is_last=at == len(run) - 1
+        )
 
 
 def _run(space: Space, labels: Ints, count: int) -> tuple[Ints, list[Pass]]:
@@ -72,7 +87,9 @@ def _run(space: Space, labels: Ints, count: int) -> tuple[Ints, list[Pass]]:
         if np.array_equal(renumbered(run[-1][1]), wanted):
             names = labels[np.unique(run[-1][1], return_index=True)[1]]
             order = np.argsort(names)
-            return seeds[order], [(np.ascontiguousarray(centres[:, order]), names[own]) for centres, own in run]
+            return seeds[order], [
+                (np.ascontiguousarray(centres[:, order]), names[own]) for centres, own in run
+            ]
     centres = centres_of(space, labels, count)
     return np.empty(0, np.int64), [(centres, labels)]
 
@@ -85,30 +102,48 @@ def _from(space: Space, centres: Floats) -> list[Pass]:
     return run
 
 
-def _one_pass(space: Space, this: Pass, before: Ints | None, names: Ints, ask: Ask, *, is_last: bool) -> Blocks:
+def _one_pass(
+    space: Space, this: Pass, before: Ints | None, names: Ints, ask: Ask, *, is_last: bool
+) -> Blocks:
     centres, labels = this
     order, placed = np.argsort(names), replace(space, points=centres)
     shown = order[: ask.first(len(order), _MOST_CENTRES)]
     lines = ((names[at], *_centre(space, centres[:, at])) for at in order)
     yield ask.table(("centre", *column_names(space)), lines, len(order), "centre")
     costs = space.take(np.arange(ask.rows(space.rows))).distances(placed)
-    rows = ((ask.number_of(at), *values_of(space, space.points[:, at]), *own[shown], names[labels[at]]) for at, own in enumerate(costs))
-    yield ask.table(("row", *column_names(space), *(f"cost at {names[at]}" for at in shown), "cluster"), rows, space.rows)
+    rows = (
+        (ask.number_of(at), *values_of(space, space.points[:, at]), *own[shown], names[labels[at]])
+        for at, own in enumerate(costs)
+    )
+    yield ask.table(
+        ("row", *column_names(space), *(f"cost at {names[at]}" for at in shown), "cluster"), rows, space.rows
+    )
     least = assign(space, centres)[1]
     yield Equation("sum of squared errors", added(least), number(least.sum()))
     if is_last:
         yield "" if before is None else "No row changes its cluster, so the centres stay."
         return
-    yield "" if before is None else f"{counted(int((labels != before).sum()), 'row changes', 'rows change')} cluster."
+    yield (
+        ""
+        if before is None
+        else f"{counted(int((labels != before).sum()), 'row changes', 'rows change')} cluster."
+    )
     moved = centres_of(space, labels, len(names))
     for column in np.flatnonzero(space.how.terms != MISMATCH)[:2]:
         for at in shown:
             own = space.points[column, (labels == at) & ~np.isnan(space.points[column])]
             working = f"({series(own, ' + ')}) / {len(own):,}" * bool(len(own))
-            yield Equation(f"new {named(space.columns[column].name)} of centre {names[at]}", working, number(moved[column, at]))
+            yield Equation(
+                f"new {named(space.columns[column].name)} of centre {names[at]}",
+                working,
+                number(moved[column, at]),
+            )
 
 
 def _centre(space: Space, point: Floats) -> list[str]:
     """A centre's values. A mean rank is no level, and stays a number."""
     parts = zip(space.columns[: len(column_names(space))], space.how.terms, point, strict=False)
-    return [number(value) if column.categorical and kind != MISMATCH else decoded(column, value) for column, kind, value in parts]
+    return [
+        number(value) if column.categorical and kind != MISMATCH else decoded(column, value)
+        for column, kind, value in parts
+    ]

@@ -19,7 +19,10 @@ def neighbours(model: Any, ask: Ask) -> Blocks:
     """The working of a fitted KNN for one row."""
     space, heard = model.space_, []
     given = one_row(model, ask) if ask.X is not None or shows_values(space) else None
-    yield Title(f"Nearest neighbours for {named(model.target_name_)}" + f", on row {ask.number_of(ask.row - 1)}" * bool(given))
+    yield Title(
+        f"Nearest neighbours for {named(model.target_name_)}"
+        + f", on row {ask.number_of(ask.row - 1)}" * bool(given)
+    )
     if given is None:
         yield NEEDS_ROW
         return
@@ -31,7 +34,12 @@ def neighbours(model: Any, ask: Ask) -> Blocks:
     order = np.argsort(everyone, kind="stable")
     yield Step("Measure the distance to each training row")
     yield metric_of(space)
-    yield from one_distance(query, space.take(order[[min(len(order) - 1, int(everyone[order[0]] == 0))]]), ("this row", "a neighbour"), ask)
+    yield from one_distance(
+        query,
+        space.take(order[[min(len(order) - 1, int(everyone[order[0]] == 0))]]),
+        ("this row", "a neighbour"),
+        ask,
+    )
     yield Step(f"Take the nearest {min(model.n_neighbors, int(model.copies_.sum())):,}")
     yield from _nearest(model, everyone, order, dict(zip(points.tolist(), weights, strict=True)), ask)
     nearest_first = np.argsort(everyone[points], kind="stable")
@@ -45,7 +53,13 @@ def _nearest(model: Any, distances: Floats, order: Ints, weights: dict[int, floa
         yield f"A row's weight is {weighing}, as a share of the nearest row's. Exact matches take all of it."
     yield "Rows that tie for the last place share it." + " Equal rows are listed once." * has_copies
     lines = (
-        (*values_of(space, space.points[:, at]), *[model.copies_[at]] * has_copies, _target(model, at), distances[at], weights.get(at, ""))
+        (
+            *values_of(space, space.points[:, at]),
+            *[model.copies_[at]] * has_copies,
+            _target(model, at),
+            distances[at],
+            weights.get(at, ""),
+        )
         for at in order
     )
     names = (*column_names(space), *["rows"] * has_copies, named(model.target_name_), "distance", "weight")
@@ -57,18 +71,27 @@ def _target(model: Any, point: int) -> str:
     if not hasattr(model, "classes_"):
         return number(totals[0] / totals[1])
     present = np.flatnonzero(totals)
-    return series([named(model.classes_.item(at)) + f" ({number(totals[at])})" * (len(present) > 1) for at in present], most=4)
+    return series(
+        [named(model.classes_.item(at)) + f" ({number(totals[at])})" * (len(present) > 1) for at in present],
+        most=4,
+    )
 
 
 def _vote(model: Any, votes: Floats, chances: Floats) -> Blocks:
     yield Step("Count the votes")
     for at in np.argsort(-chances, kind="stable")[: min(np.count_nonzero(chances), 12)]:
         own = votes[:, at][votes[:, at] > 0]
-        yield Equation(f"P({named(model.classes_.item(at))})", f"({added(own)}) / {number(votes.sum())}", number(chances[at]))
+        yield Equation(
+            f"P({named(model.classes_.item(at))})",
+            f"({added(own)}) / {number(votes.sum())}",
+            number(chances[at]),
+        )
     yield f"The prediction is {named(model.classes_.item(chances.argmax()))}."
 
 
 def _mean(sums: Floats, answer: float) -> Blocks:
     yield Step("Take their mean")
-    terms = [term(total) if weight == 1 else f"{number(weight)} × {term(total / weight)}" for total, weight in sums]
+    terms = [
+        term(total) if weight == 1 else f"{number(weight)} × {term(total / weight)}" for total, weight in sums
+    ]
     yield Equation("prediction", f"({added(terms)}) / {number(sums[:, 1].sum())}", number(answer))

@@ -27,9 +27,14 @@ _FUNCTIONS = {
 def network(model: Any, ask: Ask) -> Blocks:
     """The working of a fitted MLP for one row."""
     given, net = one_row(model, ask), model.estimator_
-    yield Title(f"A neural network for {named(model.target_name_)}" + f", on row {ask.number_of(ask.row - 1)}" * bool(given))
+    yield Title(
+        f"A neural network for {named(model.target_name_)}"
+        + f", on row {ask.number_of(ask.row - 1)}" * bool(given)
+    )
     if given is None or not hasattr(net, "coefs_"):
-        yield NEEDS_ROW if given is None else "There was nothing to tell rows apart by, so there is no network."
+        yield (
+            NEEDS_ROW if given is None else "There was nothing to tell rows apart by, so there is no network."
+        )
         return
     inputs, units = model._inputs(model._encode(given[0])), _units(model)
     yield Step("Encode the row: numbers are standardised, and labels become 0 or 1")
@@ -50,9 +55,17 @@ def network(model: Any, ask: Ask) -> Blocks:
 
 def _units(model: Any) -> list[list[str]]:
     """The names of the units of each layer, from the inputs on."""
-    sizes, seen = [len(biases) for biases in model.estimator_.intercepts_], getattr(model.estimator_, "classes_", None)
-    hidden = [[f"h{f'{layer + 1}.' * (len(sizes) > 2)}{at + 1}" for at in range(size)] for layer, size in enumerate(sizes[:-1])]
-    outputs = ["output"] if seen is None else [f"P({named(model.classes_.item(at))})" for at in seen[-sizes[-1] :]]
+    sizes, seen = (
+        [len(biases) for biases in model.estimator_.intercepts_],
+        getattr(model.estimator_, "classes_", None),
+    )
+    hidden = [
+        [f"h{f'{layer + 1}.' * (len(sizes) > 2)}{at + 1}" for at in range(size)]
+        for layer, size in enumerate(sizes[:-1])
+    ]
+    outputs = (
+        ["output"] if seen is None else [f"P({named(model.classes_.item(at))})" for at in seen[-sizes[-1] :]]
+    )
     return [list(map(named, model.encoding_.names)), *hidden, outputs]
 
 
@@ -70,7 +83,9 @@ def _through(net: Any, layer: int, inputs: Floats, function: str) -> Floats:
 
 def _stepped(net: Any, inputs: Floats, goal: float) -> Any:
     """The network after a plain step of gradient descent on one row."""
-    copy = deepcopy(net).set_params(solver="sgd", learning_rate_init=_RATE, momentum=0, alpha=0, early_stopping=False)
+    copy = deepcopy(net).set_params(
+        solver="sgd", learning_rate_init=_RATE, momentum=0, alpha=0, early_stopping=False
+    )
     copy.best_loss_ = np.inf
     return copy.partial_fit(inputs, [goal])
 
@@ -81,17 +96,33 @@ def _goal(model: Any, target: Any) -> Any:
         return None
     if not hasattr(model, "classes_"):
         return model._goal(float(target))
-    return next((at for at in model.estimator_.classes_ if spell(model.classes_.item(at)) == spell(target)), None)
+    return next(
+        (at for at in model.estimator_.classes_ if spell(model.classes_.item(at)) == spell(target)), None
+    )
 
 
-def _forward(net: Any, layer: int, below: Floats, sums: Floats, values: Floats, function: str, units: list[list[str]], ask: Ask) -> Blocks:
+def _forward(
+    net: Any,
+    layer: int,
+    below: Floats,
+    sums: Floats,
+    values: Floats,
+    function: str,
+    units: list[list[str]],
+    ask: Ask,
+) -> Blocks:
     weights, biases, names = net.coefs_[layer], net.intercepts_[layer], units[layer + 1]
     inputs, shown = ask.first(len(below), _MOST_UNITS), ask.first(len(names), _MOST_UNITS)
     products = [f"{term(weight)} × {term(value)}" for weight, value in zip(weights[:, 0], below, strict=True)]
     yield Equation(f"z of {names[0]}", "bias + Σ w × a", added([biases[0], *products]), number(sums[0]))
     yield Equation(f"a of {names[0]}", _FUNCTIONS[function][0], number(values[0]))
     lines = ((names[at], biases[at], *weights[:inputs, at], sums[at], values[at]) for at in range(shown))
-    yield Ask(most=shown).table(("unit", "bias", *(f"w from {name}" for name in units[layer][:inputs]), "z", "a"), lines, len(names), "unit")
+    yield Ask(most=shown).table(
+        ("unit", "bias", *(f"w from {name}" for name in units[layer][:inputs]), "z", "a"),
+        lines,
+        len(names),
+        "unit",
+    )
     yield rest(len(below) - inputs, "weight").replace(".", " for each unit.")
 
 
@@ -104,9 +135,13 @@ def _answer(model: Any, row: Any, outputs: Floats) -> Blocks:
         yield Equation("prediction", "a × deviation + mean", working, number(prediction))
 
 
-def _backward(net: Any, stepped: Any, outputs: list[Floats], goal: Any, units: list[list[str]], ask: Ask) -> Blocks:
+def _backward(
+    net: Any, stepped: Any, outputs: list[Floats], goal: Any, units: list[list[str]], ask: Ask
+) -> Blocks:
     # A bias moves by the rate times its unit's error term.
-    deltas = [((old - new) / _RATE).round(13) for old, new in zip(net.intercepts_, stepped.intercepts_, strict=True)]
+    deltas = [
+        ((old - new) / _RATE).round(13) for old, new in zip(net.intercepts_, stepped.intercepts_, strict=True)
+    ]
     last, classes = len(deltas) - 1, getattr(net, "classes_", None)
     for layer in range(last, -1, -1):
         names, delta, a = units[layer + 1], deltas[layer], outputs[layer + 1]
@@ -114,16 +149,36 @@ def _backward(net: Any, stepped: Any, outputs: list[Floats], goal: Any, units: l
         yield Step(f"Backward, to {_layer_name(net, layer)}")
         if layer == last:
             aim = goal if classes is None else float(classes[at - len(names)] == goal)
-            yield Equation("loss", "(a − target)² / 2" if classes is None else "−ln P(the true class)", number(stepped.loss_))
-            yield Equation(f"δ of {names[at]}", "a − target", f"{term(a[at])} − {term(aim)}", number(delta[at]))
+            yield Equation(
+                "loss",
+                "(a − target)² / 2" if classes is None else "−ln P(the true class)",
+                number(stepped.loss_),
+            )
+            yield Equation(
+                f"δ of {names[at]}", "a − target", f"{term(a[at])} − {term(aim)}", number(delta[at])
+            )
         else:
             pairs = zip(net.coefs_[layer + 1][at], deltas[layer + 1], strict=True)
             yield Equation("slope", _FUNCTIONS[net.activation][1])
             working = f"slope at {number(a[at])} × ({added([f'{term(w)} × {term(d)}' for w, d in pairs])})"
-            yield Equation(f"δ of {names[at]}", "slope × Σ w × δ of the next layer", working, number(delta[at]))
-        working = f"{term(net.coefs_[layer][0, at])} − {_RATE} × {term(delta[at])} × {term(outputs[layer][0])}"
-        yield Equation(f"new w from {units[layer][0]}", "w − rate × δ × a", working, number(stepped.coefs_[layer][0, at]))
+            yield Equation(
+                f"δ of {names[at]}", "slope × Σ w × δ of the next layer", working, number(delta[at])
+            )
+        working = (
+            f"{term(net.coefs_[layer][0, at])} − {_RATE} × {term(delta[at])} × {term(outputs[layer][0])}"
+        )
+        yield Equation(
+            f"new w from {units[layer][0]}", "w − rate × δ × a", working, number(stepped.coefs_[layer][0, at])
+        )
         inputs, shown = ask.first(len(units[layer]), _MOST_UNITS), ask.first(len(names), _MOST_UNITS)
-        lines = ((names[at], delta[at], stepped.intercepts_[layer][at], *stepped.coefs_[layer][:inputs, at]) for at in range(shown))
-        yield Ask(most=shown).table(("unit", "δ", "new bias", *(f"new w from {name}" for name in units[layer][:inputs])), lines, len(names), "unit")
+        lines = (
+            (names[at], delta[at], stepped.intercepts_[layer][at], *stepped.coefs_[layer][:inputs, at])
+            for at in range(shown)
+        )
+        yield Ask(most=shown).table(
+            ("unit", "δ", "new bias", *(f"new w from {name}" for name in units[layer][:inputs])),
+            lines,
+            len(names),
+            "unit",
+        )
     yield f"That is one step at the rate {_RATE}, on a copy. Training takes many, by Adam, with a penalty on the weights."

@@ -65,7 +65,9 @@ def step_working(
     for name in names[: ask.first(len(names), _MOST_COLUMNS)]:
         fitted_on = _source(step, name, before, target) if source is None else take(source, name)
         supervised = getattr(step, "method", "") in SUPERVISED and fitted_on is not None
-        yield from explain(Change(step, name, before, after, fitted_on, _codes(target) if supervised else None), ask)
+        yield from explain(
+            Change(step, name, before, after, fitted_on, _codes(target) if supervised else None), ask
+        )
     yield rest(len(names) - ask.first(len(names), _MOST_COLUMNS), "column")
     if not names:
         yield Title(step.name.capitalize())
@@ -98,7 +100,9 @@ def _codes(target: pl.Series | None) -> Floats | None:
     return None if target is None else TrainingRows(pl.DataFrame(), {}, target).classes("")
 
 
-def recipe_working(steps: list[tuple[Step, pl.DataFrame, pl.DataFrame]], target: str | None, ask: Ask) -> Blocks:
+def recipe_working(
+    steps: list[tuple[Step, pl.DataFrame, pl.DataFrame]], target: str | None, ask: Ask
+) -> Blocks:
     """The working of steps that ran, each with the table before and after it."""
     for step, before, after in steps:
         names = [name for name in before.columns if target and name.casefold() == target.casefold()]

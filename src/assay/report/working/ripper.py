@@ -16,7 +16,13 @@ from assay.report.working.examples import fitted_again, unless_same
 from assay.report.working.numerals import named, number
 
 _FIRST_RULES, _FIRST_CLASSES = 3, 3
-_RIVALS = ("the rule", "replacement, pruned", "replacement, shortest", "revision, pruned", "revision, shortest")
+_RIVALS = (
+    "the rule",
+    "replacement, pruned",
+    "replacement, shortest",
+    "revision, pruned",
+    "revision, shortest",
+)
 
 
 class _Class(NamedTuple):
@@ -38,13 +44,22 @@ class _Notes:
     def rule(self, cover: Cover, growing: Int32s, pruning: Int32s, grown: Tests, kept: Tests) -> None:
         self.grown += 1
         if grown and not self.rivalries and self._is_early(self.grown):
-            self.blocks += [Step(f"Grow rule {self.grown} on two thirds of the rows left"), *_growing(cover, growing, grown, self.ask)]
-            self.blocks += [Step(f"Prune rule {self.grown} on the other third"), *_pruning(cover, pruning, grown, kept, self.ask)]
+            self.blocks += [
+                Step(f"Grow rule {self.grown} on two thirds of the rows left"),
+                *_growing(cover, growing, grown, self.ask),
+            ]
+            self.blocks += [
+                Step(f"Prune rule {self.grown} on the other third"),
+                *_pruning(cover, pruning, grown, kept, self.ask),
+            ]
 
     def rivals(self, cover: Cover, rivals: list[Draft], best: Draft) -> None:
         self.rivalries += 1
         if self.rivalries == 1 and self._is_early(1):
-            self.blocks += [rest(self.grown - self.ask.first(self.grown, _FIRST_RULES), "attempt"), *_optimising(cover, rivals, best)]
+            self.blocks += [
+                rest(self.grown - self.ask.first(self.grown, _FIRST_RULES), "attempt"),
+                *_optimising(cover, rivals, best),
+            ]
 
     def covered(self, cover: Cover, label: int) -> None:
         ending = f"After optimising, {counted(len(cover.drafts), 'rule')} for this class: {number(cover.bits)} bits."
@@ -59,13 +74,17 @@ class _Notes:
 
     def _is_early(self, rule: int) -> bool:
         classes = len(self.lists[-1]) + 1
-        return rule == self.ask.first(rule, _FIRST_RULES) and classes == self.ask.first(classes, _FIRST_CLASSES)
+        return rule == self.ask.first(rule, _FIRST_RULES) and classes == self.ask.first(
+            classes, _FIRST_CLASSES
+        )
 
 
 def ripper(model: Any, ask: Ask) -> Blocks:
     """The working of a fitted RIPPER. Its steps are heard as it is fitted again."""
     notes = _Notes(ask)
-    with listening(rule=notes.rule, rivals=notes.rivals, covered=notes.covered, listed=notes.listed, chosen=notes.choose):
+    with listening(
+        rule=notes.rule, rivals=notes.rivals, covered=notes.covered, listed=notes.listed, chosen=notes.choose
+    ):
         again = fitted_again(model, ask)
     yield Title(f"RIPPER for {named(model.target_name_)}")
     if again is None:
@@ -79,7 +98,10 @@ def ripper(model: Any, ask: Ask) -> Blocks:
             yield from blocks
         yield rest(len(classes) - ask.first(len(classes), _FIRST_CLASSES), "label")
     yield Title("The rules, of which the first that applies decides")
-    lines = ((str(one.rule) if len(one.rule) else "otherwise", named(one.prediction), one.record) for one in model.rules_.decisions)
+    lines = (
+        (str(one.rule) if len(one.rule) else "otherwise", named(one.prediction), one.record)
+        for one in model.rules_.decisions
+    )
     yield ask.table(("if", "then", "training rows"), lines, len(model.rules_), "rule")
 
 
@@ -93,15 +115,22 @@ def _method(lists: int) -> Blocks:
     yield (
         "Pruning keeps the start of the rule with the highest value, smoothed by one more row of each kind. "
         f"Rules are added until the description is {SURPLUS_BITS} bits past its shortest, and then those that do "
-        "not shorten it are dropped." + f" Of {lists} lists from different random splits, this is the most typical." * (lists > 1)
+        "not shorten it are dropped."
+        + f" Of {lists} lists from different random splits, this is the most typical."
+        * (lists > 1)
     )
 
 
 def _growing(cover: Cover, rows: Int32s, tests: Tests, ask: Ask) -> Blocks:
     counts = [cover.fresh(kept) for kept in (rows, *cover.grid.narrowing(tests, rows))]
     gains = [foil_gain(*before, *after) for before, after in zip(counts, counts[1:], strict=False)]
-    lines = ((_words(cover, (test,)), *after, gain) for test, after, gain in zip(tests, counts[1:], gains, strict=True))
-    yield ask.table(("add the test", "p", "n", "FOIL gain"), [("(none yet)", *counts[0], ""), *lines], noun="test")
+    lines = (
+        (_words(cover, (test,)), *after, gain)
+        for test, after, gain in zip(tests, counts[1:], gains, strict=True)
+    )
+    yield ask.table(
+        ("add the test", "p", "n", "FOIL gain"), [("(none yet)", *counts[0], ""), *lines], noun="test"
+    )
     (p0, all0), (p1, all1) = ((number(p), number(p + n)) for p, n in counts[:2])
     yield Equation("first gain", f"{p1} × (log₂({p1}/{all1}) − log₂({p0}/{all0}))", number(gains[0]))
 
@@ -109,7 +138,13 @@ def _growing(cover: Cover, rows: Int32s, tests: Tests, ask: Ask) -> Blocks:
 def _pruning(cover: Cover, rows: Int32s, tests: Tests, kept: Tests, ask: Ask) -> Blocks:
     counts = [cover.fresh(left) for left in cover.grid.narrowing(tests, rows)]
     lines = (
-        (_words(cover, (test,)), *pair, pruning_value(*pair), precision(*pair), "keep" if at < len(kept) else "prune")
+        (
+            _words(cover, (test,)),
+            *pair,
+            pruning_value(*pair),
+            precision(*pair),
+            "keep" if at < len(kept) else "prune",
+        )
         for at, (test, pair) in enumerate(zip(tests, counts, strict=True))
     )
     yield ask.table(("the rule as far as", "p", "n", "value", "smoothed", ""), lines, len(tests), "test")

@@ -65,9 +65,15 @@ def _pruning(every: pl.DataFrame, confident: pl.DataFrame, floor: Fraction, ask:
     def lines() -> Iterator[tuple[Any, ...]]:
         for rule in ordered:
             left, right = _key(rule)
-            failed = [item for item in rule["consequent"] if len(right) > 1 and (left | {item}, right - {item}) not in kept]
+            failed = [
+                item
+                for item in rule["consequent"]
+                if len(right) > 1 and (left | {item}, right - {item}) not in kept
+            ]
             if failed:
-                parent = _words([*rule["antecedent"], failed[0]], [one for one in rule["consequent"] if one != failed[0]])
+                parent = _words(
+                    [*rule["antecedent"], failed[0]], [one for one in rule["consequent"] if one != failed[0]]
+                )
                 yield _words(rule["antecedent"], rule["consequent"]), "", f"prune: {parent} fails"
             else:
                 verdict = "keep" if (left, right) in kept else "too low"

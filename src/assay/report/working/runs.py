@@ -25,7 +25,9 @@ def learning(result: Any, ask: Ask) -> Blocks:
         yield from applying(model, table, ask)
     elif explain := explainer_of(model):
         labels = trial.truth.labels(np.arange(len(trial.truth.values)))
-        yield from explain(model, replace(ask, X=trial.table, y=pl.Series(model.target_name_, labels.tolist())))
+        yield from explain(
+            model, replace(ask, X=trial.table, y=pl.Series(model.target_name_, labels.tolist()))
+        )
     else:
         yield _none_for(f"the model {result.name}", "--model", "tree", "ripper", "bayes", "knn", "mlp")
     yield from validation(result.validation, ask)
@@ -58,7 +60,11 @@ def narrowing(result: Any, ask: Ask) -> Blocks:
     review, target = result.review, result.review.target
     if target and not result.request.reduce:
         names = [one.column for one in review.verdicts if one.column in review.matrix.positions]
-        classes = [] if review.goal.numeric else list(map(target.column.to_value, np.unique(target.values[review.rows])))
+        classes = (
+            []
+            if review.goal.numeric
+            else list(map(target.column.to_value, np.unique(target.values[review.rows])))
+        )
         yield from scored(Filters(review.matrix, review.goal), names, classes, ask)
         yield "" if names else "Every column is set aside, so there is none to score. --keep COL scores one."
     elif result.reduces and hasattr(result.reducer, "eigenvalues_"):
@@ -66,7 +72,9 @@ def narrowing(result: Any, ask: Ask) -> Blocks:
 
         matrix = review.profile.matrix
         own = part_of(matrix, [matrix.positions[column.name] for column in result.reducer.columns_])
-        yield from components(result.reducer, replace(ask, X=own, row_numbers=review.profile.table.row_numbers))
+        yield from components(
+            result.reducer, replace(ask, X=own, row_numbers=review.profile.table.row_numbers)
+        )
     else:
         yield "There is working to show with --target COL, or with --reduce pca."
 
@@ -83,11 +91,25 @@ def segmentation(result: Any, ask: Ask) -> Blocks:
     elif model is None and result.segments and selection.method in ("kmeans", "kprototypes"):
         yield from passes(selection.space, selection.labels, ask)
     else:
-        yield _none_for("this clustering", "--method", "kmeans", "dbscan", "single", "complete", "average", "ward", "diana")
+        yield _none_for(
+            "this clustering",
+            "--method",
+            "kmeans",
+            "dbscan",
+            "single",
+            "complete",
+            "average",
+            "ward",
+            "diana",
+        )
     if result.silhouette is not None:
         is_whole = len(result.silhouette.values) == len(result.numbers)
         yield from silhouette(result.silhouette, ask if is_whole else Ask(most=ask.most))
-        yield "" if is_whole else f"These rows are numbered within a sample of {len(result.silhouette.values):,}."
+        yield (
+            ""
+            if is_whole
+            else f"These rows are numbered within a sample of {len(result.silhouette.values):,}."
+        )
 
 
 def unusual(result: Any, ask: Ask) -> Blocks:

@@ -67,7 +67,9 @@ class Working:
 def form_of(path: Location) -> str:
     """The method that gives the form which a path asks for."""
     if (suffix := Path(path).suffix.lower()) not in _FORMS:
-        raise AssayError(f"cannot tell a format from the name {Path(path).name}. End it in .md, .html or .txt.")
+        raise AssayError(
+            f"cannot tell a format from the name {Path(path).name}. End it in .md, .html or .txt."
+        )
     return _FORMS[suffix]
 
 

@@ -29,4 +29,6 @@ def silhouette(result: Any, ask: Ask) -> Blocks:
     yield ask.table(("row", "cluster", "a", "b", "working", "s"), map(line, rows), len(rows))
     yield "Noise is left out." * (len(rows) < len(result.values))
     yield Step("Take the mean")
-    yield Equation("silhouette", f"({added(result.values[rows].round(3))}) / {len(rows):,}", number(result, 3))
+    yield Equation(
+        "silhouette", f"({added(result.values[rows].round(3))}) / {len(rows):,}", number(result, 3)
+    )

@@ -93,7 +93,9 @@ class Growth:
             return "all rows"
         parent = self._parents[node]
         at = self.tree.column[parent]
-        region = regions(self.tree, parent, self.matrix.columns[at], exact=False)[node - self.tree.first_child[parent]]
+        region = regions(self.tree, parent, self.matrix.columns[at], exact=False)[
+            node - self.tree.first_child[parent]
+        ]
         has_gaps = region.gaps and bool(np.isnan(self.matrix.values[at]).any())
         return " and ".join(map(str, replace(region, gaps=has_gaps).conditions()))
 
@@ -109,7 +111,9 @@ class Growth:
             keys = keys[:1]  # type: ignore[assignment]
         best = able[np.lexsort(keys)][: self.ask.rows(len(able))]
         detailed = self.ask.first(len(best), _FEW_COLUMNS) if self.is_small else 1
-        candidates = [self._candidate(contest, at, column, place < detailed) for place, column in enumerate(best)]
+        candidates = [
+            self._candidate(contest, at, column, place < detailed) for place, column in enumerate(best)
+        ]
         return Choice(int(contest.batch.nodes[at]), contest.batch.sums[at].copy(), candidates, len(able))
 
     def _candidate(self, contest: Contest, at: int, position: int, with_cuts: bool) -> Candidate:
@@ -127,12 +131,18 @@ class Growth:
             best, gaps = int(runs[int(place)]) - 1, np.isnan(values) & bool(with_gaps)
             sides = ((np.arange(len(values)) > best) & ~gaps).astype(np.int64)
             words = _sides(column, values, best, sides)
-            cuts = self._cuts(column, values, np.where(gaps[runs], 0, runs), best, labels, width) if with_cuts else None
+            cuts = (
+                self._cuts(column, values, np.where(gaps[runs], 0, runs), best, labels, width)
+                if with_cuts
+                else None
+            )
         figures = np.array([gain, contest.gains[at, position], information]) / batch.sums[at, SIZE]
         sums = leaf_sums(sides[runs], int(ways), labels, width)
         return Candidate(column, words, sums, *figures, contest.merits[at, position], cuts)
 
-    def _cuts(self, column: Column, values: Floats, runs: Ints, best: int, labels: Labels, width: int) -> Cuts:
+    def _cuts(
+        self, column: Column, values: Floats, runs: Ints, best: int, labels: Labels, width: int
+    ) -> Cuts:
         total = int(runs.max())
         count = self.ask.rows(total)
         first = min(max(best - count // 2, 0), total - count)

@@ -36,7 +36,16 @@ def pruning(growth: Growth, verdicts: Verdicts, judge: Judge, ask: Ask) -> Block
         return int(node), test, own[GROWN, SIZE], _errors(own, judge), *costs, _OUTCOMES[outcome]
 
     yield _first_leaf(facts[0], sums[0], judge)
-    names = ("node", "branch", "rows", "errors", "as a leaf", "as a subtree", *["raised"] * raising, "decision")
+    names = (
+        "node",
+        "branch",
+        "rows",
+        "errors",
+        "as a leaf",
+        "as a subtree",
+        *["raised"] * raising,
+        "decision",
+    )
     yield ask.table(names, map(line, facts, sums), total, "decision")
     kept, stopped, replaced, raised = verdicts.outcomes.tolist()
     yield f"In all: {counted(kept, 'subtree')} kept, {stopped + replaced:,} pruned and {raised:,} raised."
@@ -47,10 +56,14 @@ def _prices(judge: Judge, *, held_out: bool) -> Blocks:
     bound = f"U({errors}, rows)" if judge.confidence else f"{errors}{' on the held-out rows' * held_out}"
     yield Equation("cost of a leaf", bound + f" + {number(judge.leaf_price)}" * bool(judge.leaf_price))
     test = f" + {number(judge.test_price)}{' × the variance at the node' * judge.numeric} for each test"
-    yield Equation("cost of a subtree", "the sum for its leaves, as already pruned" + test * bool(judge.test_price))
+    yield Equation(
+        "cost of a subtree", "the sum for its leaves, as already pruned" + test * bool(judge.test_price)
+    )
     sentences = [
-        f"U is C4.5's upper limit on the errors, at the confidence {judge.confidence:g}." * bool(judge.confidence),
-        "A test that surely ranks the rows better earns back that gain." * bool(np.isfinite(judge.telling_gain)),
+        f"U is C4.5's upper limit on the errors, at the confidence {judge.confidence:g}."
+        * bool(judge.confidence),
+        "A test that surely ranks the rows better earns back that gain."
+        * bool(np.isfinite(judge.telling_gain)),
         f"The simpler tree wins unless it costs {f'over {judge.slack:g} ' * bool(judge.slack)}more.",
     ]
     yield " ".join(filter(None, sentences))

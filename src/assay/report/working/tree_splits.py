@@ -35,7 +35,9 @@ class _Writer:
     def rules(self) -> Blocks:
         yield Equation(self.impurity, FORMULAS[self.criterion] if self.classes else "Σ (y − mean)² / n")
         yield Equation("gain", f"{self.impurity} of the node − weighted {self.impurity} of its branches")
-        yield Equation("gain ratio", "(gain − price) / entropy of the branches' sizes") if self.by_ratio else ""
+        yield (
+            Equation("gain ratio", "(gain − price) / entropy of the branches' sizes") if self.by_ratio else ""
+        )
         figures = [(one.gain, one.net_gain) for choice in self.growth.choices for one in choice.candidates]
         self.is_priced = any(gain != net for gain, net in figures)
         yield "A price is charged for picking one of a column's many cuts or groupings." * self.is_priced
@@ -66,7 +68,11 @@ class _Writer:
         lines = (
             (
                 word,
-                *(part for side, value in zip(sides, values, strict=True) for part in (self._counts(side[at]), number(value[at], places))),
+                *(
+                    part
+                    for side, value in zip(sides, values, strict=True)
+                    for part in (self._counts(side[at]), number(value[at], places))
+                ),
                 number(mixed[at], places),
                 "best" if at == cuts.best else str(remarks[at]),
             )
@@ -74,7 +80,11 @@ class _Writer:
         )
         name = named(candidate.column.name)
         whole = len(cuts.words) == cuts.total
-        yield f"The cuts of {name}:" if whole else f"Of the {cuts.total:,} cuts of {name}, those around the best:"
+        yield (
+            f"The cuts of {name}:"
+            if whole
+            else f"Of the {cuts.total:,} cuts of {name}, those around the best:"
+        )
         yield self.ask.table(("cut", "≤", self.impurity, ">", self.impurity, "weighted", ""), lines)
 
     def _candidates(self, choice: Choice) -> Table:
