@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from assay.patterns.reading import read_baskets as read_baskets
     from assay.quality.profile import profile as profile
     from assay.report.plots import plot as plot
+    from assay.report.working import show_work as show_work
     from assay.store import load as load
     from assay.store import save as save
 
@@ -32,6 +33,7 @@ _HOMES = {
     "read_baskets": "assay.patterns.reading",
     "read_sequences": "assay.io.sequences",
     "save": "assay.store",
+    "show_work": "assay.report.working",
     "write": "assay.io.write",
 }
 _PACKAGES = (

@@ -10,6 +10,7 @@ from assay._runtime.arrays import Floats, Ints
 from assay._runtime.blocks import run_blocks, spans
 from assay._runtime.errors import AssayError
 from assay._runtime.kernel import kernel
+from assay._runtime.recall import MOST_CELLS
 from assay._runtime.words import counted
 from assay.cluster.dendrogram import leaf_order
 from assay.cluster.labels import NOISE
@@ -22,12 +23,14 @@ from assay.measures import agreement
 class Silhouette(float):
     """The mean silhouette, as a number, with each row's in `values`. Noise has NaN there.
 
-    `within` is each row's mean distance to its own cluster, and `nearest` the least to another.
+    `within` is each row's mean distance to its own cluster, and `nearest` the least to another. A small
+    table's `space` is kept, for shown working.
     """
 
     values: Floats
     within: Floats
     nearest: Floats
+    space: Space | None
     labels: Any
 
     @classmethod
@@ -48,6 +51,7 @@ class Silhouette(float):
         result = cls(values[rows].mean())
         result.values, result.labels = values, np.asarray(labels)
         result.within, result.nearest = within, nearest
+        result.space = space if space.points.size + space.how.table.size <= MOST_CELLS else None
         return result
 
     def to_polars(self) -> pl.DataFrame:

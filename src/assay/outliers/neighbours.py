@@ -8,6 +8,7 @@ from assay._runtime.arrays import Floats, Ints
 from assay._runtime.kernel import kernel
 from assay._runtime.lazy import lazy
 from assay._runtime.parameters import check_count
+from assay._runtime.recall import remember
 from assay.distance.metrics import Metric
 from assay.distance.search import Index, Neighbourhoods, locations
 from assay.distance.space import Space
@@ -79,6 +80,7 @@ class LOF(_NeighbourDetector):
     def _fit_scores(self, X: Any) -> Floats:
         distinct, places, self.counts_ = locations(self._learn_rows(X))
         self.space_ = distinct
+        remember(self, places)
         self._index = Index.of(distinct, self.n_jobs)
         self.reaches_, self.spacings_, self.factors_ = *np.zeros((2, distinct.rows)), np.ones(distinct.rows)
         if distinct.rows == 1:

@@ -143,7 +143,7 @@ class KNN(EitherTask):
         sums = np.empty((queries.rows, self.totals_.shape[1]))
         for asked, distances, points, radii in self._candidates(queries, count):
             weights = seats(distances, self.copies_[points], radii, count) * nearness(distances, power)
-            tell("votes", queries, distances, points, weights)
+            tell("votes", queries, points, weights)
             starts = np.arange(len(asked) + 1) * points.shape[1]
             sums[asked] = (
                 csr_array((weights.ravel(), points.ravel(), starts), (len(asked), self.space_.rows))

@@ -112,7 +112,7 @@ def advanced(step: Step, frame: pl.DataFrame, positions: Ints | None) -> tuple[p
     """The table after a step, and its rows' positions in the source; None once rows have been merged."""
     with rows_from(positions):
         result = step.apply(frame)
-    tell("step", step, frame, result)
+    tell("step", step, frame, result, positions)
     if positions is not None and isinstance(step, Selection):
         return result, positions[step.rows(frame)]
     return result, positions if step.row_local else None

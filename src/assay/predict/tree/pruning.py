@@ -30,8 +30,8 @@ class Moves(NamedTuple):
 class Verdicts(NamedTuple):
     """How often pruning came to each outcome, and the first decisions, if there is room for any.
 
-    A decision has the node's `sums`; and as `facts` the node, its source, the outcome, and its cost as a
-    leaf, as a subtree, as a stump and with a branch raised.
+    A decision has the node's `sums`; and as `facts` the node, its source, the outcome, its cost as a
+    leaf, as a subtree, as a stump and with a branch raised, and the cost of its test alone.
     """
 
     outcomes: Ints
@@ -87,7 +87,7 @@ def prune(
     touched, stack = np.zeros((2, tree.size + 1), np.int64)
     trial = _Trial(np.zeros(sums.shape), touched) if moves.raising else None
     room = _MOST_VERDICTS * is_heard("pruning")
-    verdicts = Verdicts(np.zeros(4, np.int64), np.zeros((room, 7)), np.zeros((room, *sums.shape[1:])))
+    verdicts = Verdicts(np.zeros(4, np.int64), np.zeros((room, 8)), np.zeros((room, *sums.shape[1:])))
     state = _State(sources, sums, np.zeros(tree.size), np.zeros(tree.size), stack, verdicts)
     _seat_all(rows, sums, leaves)
     noise = 1 - sums[:, GROWN, COUNTS:].max(axis=1).sum() / sums[:, GROWN, SIZE].sum()
@@ -147,7 +147,7 @@ def _settle(
     last = first + tree.ways[state.sources[node]]
     largest, sums = _gather(rows, state.sums, node, first, last), state.sums[node]
     as_leaf = state.leaf_costs[node] = leaf_cost(sums, judge)
-    as_tree = as_stump = split_cost(state.sums, node, first, last, judge)
+    as_tree = as_stump = as_test = split_cost(state.sums, node, first, last, judge)
     for child in range(first, last):
         as_tree, as_stump = as_tree + state.costs[child], as_stump + state.leaf_costs[child]
     as_raised, slack = np.inf, judge.slack + TOLERANCE * sums[GROWN, SQUARES]
@@ -162,7 +162,7 @@ def _settle(
         outcome = REPLACED
     elif as_raised <= as_tree + slack:
         outcome = RAISED
-    _note(state, node, outcome, (as_leaf, as_tree, as_stump, as_raised))
+    _note(state, node, outcome, (as_leaf, as_tree, as_stump, as_raised, as_test))
     if trial is not None and outcome == RAISED:
         _raise(tree, rows, state, node, largest)
     elif outcome != KEPT:
@@ -171,13 +171,14 @@ def _settle(
 
 
 @kernel_step
-def _note(state: _State, node: int, outcome: int, costs: tuple[float, float, float, float]) -> None:
+def _note(state: _State, node: int, outcome: int, costs: tuple[float, ...]) -> None:
     outcomes, facts, sums = state.verdicts
     at = outcomes[KEPT] + outcomes[STOPPED] + outcomes[REPLACED] + outcomes[RAISED]
     outcomes[outcome] += 1
     if at < len(facts):
         facts[at, 0], facts[at, 1], facts[at, 2] = node, state.sources[node], outcome
-        facts[at, 3], facts[at, 4], facts[at, 5], facts[at, 6] = costs
+        for place in range(len(costs)):
+            facts[at, 3 + place] = costs[place]
         _copy(state.sums, node, sums, at)
 
 

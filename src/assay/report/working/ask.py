@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from assay._runtime.arrays import Ints
-from assay._runtime.words import counted
+import numpy as np
+
+from assay._runtime.arrays import Floats, Ints
 from assay.report.working.blocks import Table
 from assay.report.working.numerals import cell
 
@@ -30,6 +31,11 @@ class Ask:
         """How many lines of a table to show: all of a small one, and the first of a large one."""
         return min(total, self.most or (_WHOLE if total <= _WHOLE else _FIRST))
 
+    def telling(self, scores: Floats | Ints) -> Ints:
+        """The positions to show: all in order if they are few, and else those with the highest scores."""
+        count = self.rows(len(scores))
+        return np.arange(count) if count == len(scores) else np.argsort(-scores, kind="stable")[:count]
+
     def first(self, total: int, usual: int) -> int:
         """How many of some steps to show."""
         return min(total, max(usual, self.most or 0))
@@ -48,6 +54,6 @@ class Ask:
         return int(position + 1 if self.row_numbers is None else self.row_numbers[position])
 
 
-def rest(count: int, noun: str) -> str:
+def rest(count: int, noun: str, plural: str | None = None) -> str:
     """The words for what is left out, if anything is."""
-    return f"… and {counted(count, f'more {noun}')}." if count > 0 else ""
+    return f"… and {count:,} more {noun if count == 1 else plural or noun + 's'}." if count > 0 else ""

@@ -8,8 +8,8 @@ from assay._runtime.arrays import Floats, Ints
 from assay.data import Matrix
 from assay.predict.bayes.likelihoods import Counts, Moments, Smoothing
 from assay.report.working.ask import Ask, rest
-from assay.report.working.blocks import Blocks, Equation, Step, Title
-from assay.report.working.examples import NEEDS_ROW, one_row
+from assay.report.working.blocks import Blocks, Equation, Step
+from assay.report.working.examples import NEEDS_ROW, one_row, title_for
 from assay.report.working.numerals import added, decoded, named, number, series, term
 
 _MOST_CLASSES, _MOST_COLUMNS = 6, 8
@@ -18,17 +18,15 @@ _MOST_CLASSES, _MOST_COLUMNS = 6, 8
 def bayes(model: Any, ask: Ask) -> Blocks:
     """Priors, likelihoods and their product, for the likeliest classes."""
     given, names = one_row(model, ask), list(map(named, model.classes_.tolist()))
-    row = model._encode(given[0]) if given else None
+    row = model._encode(given.row) if given else None
     order = np.argsort(-(model.predict_proba(row)[0] if row else model.class_count_), kind="stable")
     shown = np.sort(order[: ask.first(len(order), _MOST_CLASSES)])
-    yield Title(
-        f"Naive Bayes for {named(model.target_name_)}" + f", on row {ask.number_of(ask.row - 1)}" * bool(row)
-    )
+    yield title_for("Naive Bayes", model, ask, given)
     yield Step("Take each class's share of the rows as its prior")
     for at in shown:
         working = f"{number(model.class_count_[at])} / {number(model.class_count_.sum())}"
         yield Equation(f"P({names[at]})", working, number(model.class_prior_[at]))
-    yield rest(len(names) - len(shown), "label")
+    yield rest(len(names) - len(shown), "class", "classes")
     if row is None:
         yield NEEDS_ROW
         return
@@ -46,6 +44,7 @@ def _likelihoods(model: Any, row: Matrix, values: Floats, names: list[str], show
         laplace = "(count + α) / (rows + α × levels)" if smoothing.alpha else "count / rows"
         yield Equation("P(value | class)", laplace if smoothing.m is None else "(count + m × p) / (rows + m)")
     if any(isinstance(one, Moments) for one in model.likelihoods_[:count]):
+        yield Equation("variance", "Σ (x − mean)² / (n − 1)")
         yield Equation("density", "exp(−(x − mean)² / (2 × variance)) / √(2π × variance)")
     for one, own in zip(model.likelihoods_[:count], values, strict=False):
         value = row[one.column.name][0]
@@ -87,19 +86,18 @@ def _density(
     if np.isnan(value) or not deviations.all():
         yield f"{opening}. A gap, or a column that never varied, is no evidence."
         return
-    yield f"{opening}. A variance has the divisor n − 1; a class without one gets a share of the column's."
-    lines = (
-        (
-            name,
-            one.sizes[at],
-            means[at],
-            variance := deviations[at] ** 2,
-            f"exp(−({term(value)} − {term(means[at])})² / {number(2 * variance)}) / √(2π × {number(variance)})",
-            _chance(density),
-        )
-        for at, (name, density) in classes.items()
-    )
-    yield Ask(most=len(classes)).table(("class", "n", "mean", "variance", "working", "density"), lines)
+
+    def line(at: int) -> tuple[Any, ...]:
+        (name, density), variance = classes[at], deviations[at] ** 2
+        power = f"−({term(value)} − {term(means[at])})² / {number(2 * variance)}"
+        figures = one.sizes[at], means[at], one.squares[at] * np.square(one.unit), variance
+        return name, *figures, f"exp({power}) / √(2π × {number(variance)})", _chance(density)
+
+    yield f"{opening}:"
+    names = ("class", "n", "mean", "Σ (x − mean)²", "variance", "working", "density")
+    yield Ask(most=len(classes)).table(names, map(line, classes))
+    if not one.squares[list(classes)].all():
+        yield "A class with no spread of its own gets 1 / (n + 1) of the column's variance."
 
 
 def _posteriors(model: Any, row: Matrix, values: Floats, names: list[str], shown: Ints) -> Blocks:

@@ -12,7 +12,7 @@ from assay.data import Matrix
 from assay.features.pca import by_elbow, by_kaiser, by_variance
 from assay.report.working.ask import NEEDS_TABLE, Ask, rest
 from assay.report.working.blocks import Blocks, Equation, Step, Title
-from assay.report.working.numerals import added, named, number, share, term
+from assay.report.working.numerals import added, named, number, products, share
 
 _MOST_INPUTS = 8
 
@@ -20,31 +20,34 @@ _MOST_INPUTS = 8
 def components(model: Any, ask: Ask) -> Blocks:
     """The working of a fitted PCA."""
     matrix = recalled(model) if ask.X is None else model._encode(ask.X)
-    names = list(map(named, model.inputs_.dense.names))
-    shown = names[: ask.first(len(names), _MOST_INPUTS)]
+    names, kept = list(map(named, model.inputs_.dense.names)), model.names_out_[:_MOST_INPUTS]
     yield Title("Principal components")
-    yield Step(
-        "Standardise each input: z = (x − mean) / deviation"
-        if model.standardize
-        else "Centre each input: z = x − mean"
-    )
-    means = model.inputs_.restored(model.mean_)
-    columns = (names, means, model.inputs_.dense.scales / model.inputs_.weights)[
-        : 2 + bool(model.standardize)
-    ]
-    yield ask.table(
-        ("input", "mean", "deviation")[: len(columns)], zip(*columns, strict=True), len(names), "input"
-    )
-    yield from _covariance(model, matrix, shown, ask)
+    yield from _centring(model, names, ask)
+    yield from _covariance(model, matrix, names[: ask.first(len(names), _MOST_INPUTS)], ask)
     yield from _eigenvalues(model, ask)
     yield from _choice(model, matrix)
-    kept = model.names_out_[:_MOST_INPUTS]
     yield Step("Take the eigenvectors of those that are kept")
     vectors = zip(names, *model.components_[: len(kept)].round(12), strict=True)
     yield ask.table(("input", *kept), vectors, len(names), "input")
     yield rest(model.n_components_ - len(kept), "component")
     if matrix is not None:
         yield from _projection(model, matrix, ask)
+
+
+def _centring(model: Any, names: list[str], ask: Ask) -> Blocks:
+    means, deviations = (
+        model.inputs_.restored(model.mean_),
+        model.inputs_.dense.scales / model.inputs_.weights,
+    )
+    means = np.where(np.abs(means) > 1e-14 * deviations * np.sqrt(model.total_variance_), means, 0)
+    if model.standardize:
+        yield Step("Standardise each input: z = (x − mean) / deviation")
+        yield ask.table(
+            ("input", "mean", "deviation"), zip(names, means, deviations, strict=True), noun="input"
+        )
+    else:
+        yield Step("Centre each input: z = x − mean")
+        yield ask.table(("input", "mean"), zip(names, means, strict=True), noun="input")
 
 
 def _covariance(model: Any, matrix: Matrix | None, names: list[str], ask: Ask) -> Blocks:
@@ -89,11 +92,10 @@ def _choice(model: Any, matrix: Matrix | None) -> Blocks:
     yield Step("Choose how many to keep")
     if np.isclose(values.sum(), total):
         goal = float(wanted) if isinstance(wanted, Real) and not isinstance(wanted, Integral) else 0.9
-        blocks = [model.components_] if matrix is None else model.inputs_.blocks(matrix)
-        spreads = sum(
-            (np.abs(block - model.mean_ * (matrix is not None)) > 1e-12).any(axis=0) for block in blocks
+        # An input that never varies has no part in any component.
+        average = model.average_variance(
+            np.abs(model._loadings()).max(axis=0) if matrix is None else _spreads(model, matrix)
         )
-        average = model.average_variance(spreads)
         rules = {
             f"{share(goal)} of the variance": by_variance(values, goal),
             f"Kaiser: λ above the average column's variance, {number(average)}": by_kaiser(values, average),
@@ -105,13 +107,17 @@ def _choice(model: Any, matrix: Matrix | None) -> Blocks:
     yield f"This fit keeps {counted(model.n_components_, 'component')}, holding {held} of the variance."
 
 
+def _spreads(model: Any, matrix: Matrix) -> Floats:
+    ends = [end for block in model.inputs_.blocks(matrix) for end in (block.min(axis=0), block.max(axis=0))]
+    return np.asarray(np.ptp(ends, axis=0))
+
+
 def _projection(model: Any, matrix: Matrix, ask: Ask) -> Blocks:
     numbers = model.inputs_(matrix.take(np.arange(ask.rows(matrix.rows))))
     scores, kept = model._reduce(numbers), model.names_out_[:_MOST_INPUTS]
     yield Step("Project each row on them")
-    pairs = zip(model.components_[0], numbers[0] - model.mean_, strict=True)
-    products = added([f"{term(weight)} × {term(value)}" for weight, value in pairs])
-    working = f"({products}) / {number(model._spreads()[0])}" if model.whiten else products
+    total = added(products(model.components_[0], _tidied(numbers[0] - model.mean_)))
+    working = f"({total}) / {number(model._spreads()[0])}" if model.whiten else total
     yield Equation(f"PC1 of row {ask.number_of(0)}", working, number(scores[0, 0]))
     lines = ((ask.number_of(at), *row[: len(kept)]) for at, row in enumerate(_tidied(scores)))
     yield ask.table(("row", *kept), lines, matrix.rows)

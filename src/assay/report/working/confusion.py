@@ -31,7 +31,7 @@ def confusion(result: Confusion, ask: Ask, title: str = "Confusion matrix") -> B
     yield Ask(most=shown + 1).table(
         ("actual \\ predicted", *names[:shown], "all"), [*lines, ("all", *predicted[:shown], size)]
     )
-    yield rest(len(names) - shown, "label")
+    yield rest(len(names) - shown, "class", "classes")
     yield Equation(
         "accuracy", "right / n", f"({added(matrix.diagonal())}) / {size}", number(found["accuracy"])
     )

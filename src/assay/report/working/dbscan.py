@@ -21,11 +21,10 @@ def dbscan(model: Any, ask: Ask) -> Blocks:
     yield from distances_between(space, ask)
     yield Step(f"Count the rows within eps = {number(model.eps_)} of each row, itself included")
     yield (
-        f"With at least {model.min_samples:,} it is a core point. Otherwise it is a border point if one of them "
-        "is a core point, and noise if none is."
-        + " Eps is the knee of the k-distance curve."
-        * (model.eps is None)
+        f"With at least {model.min_samples:,} it is a core point. Otherwise it is a border point if one of "
+        "them is a core point, and noise if none is."
     )
+    yield "Eps is the knee of the k-distance curve." * (model.eps is None)
 
     def line(at: int) -> tuple[Any, ...]:
         distances = space.take(np.array([at])).distances(space)[0]

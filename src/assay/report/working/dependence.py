@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from assay._runtime.arrays import Floats, Ints
+from assay._runtime.arrays import Floats
 from assay._runtime.errors import AssayError
 from assay._runtime.recall import recalled
 from assay.data import Column
@@ -43,8 +43,7 @@ def scored(filters: Filters, names: list[str], classes: Sequence[Any], ask: Ask)
         column, groups = filters.matrix.columns[at], filters.groups(at)
         table = filters.counted(groups)
         used = np.flatnonzero(table.any(axis=1))
-        words = _words(column, filters.matrix.values[at], groups, used[: ask.rows(len(used) + 1) + 40])
-        words += ["…"] * (len(used) - len(words))
+        words = [_word(column, filters.matrix.values[at][groups == group]) for group in used]
         yield Title(f"What {named(name)} tells about the target")
         yield Step("Count the classes in each group")
         yield (
@@ -58,20 +57,14 @@ def scored(filters: Filters, names: list[str], classes: Sequence[Any], ask: Ask)
     yield rest(len(names) - ask.first(len(names), _MOST_COLUMNS), "column")
 
 
-def _words(column: Column, values: Floats, groups: Ints, used: Ints) -> list[str]:
-    def word(own: Floats) -> str:
-        low, high = (decoded(column, end) for end in (own.min(), own.max()))
-        return (
-            "missing"
-            if np.isnan(own).all()
-            else low
-            if low == high
-            else "others"
-            if column.categorical
-            else f"{low} to {high}"
-        )
-
-    return [word(values[groups == group]) for group in used]
+def _word(column: Column, values: Floats) -> str:
+    """A group, from its values."""
+    if np.isnan(values).all():
+        return "missing"
+    low, high = (decoded(column, end) for end in (np.nanmin(values), np.nanmax(values)))
+    if low == high:
+        return low
+    return "others" if column.categorical else f"{low} to {high}"
 
 
 def _span(amounts: Floats) -> str:

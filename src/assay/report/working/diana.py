@@ -1,5 +1,6 @@
 """DIANA: how each splinter group gathers."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -49,40 +50,36 @@ def _rows_under(matrix: Floats, merge: int, order: Ints) -> Ints:
 
 def _split(space: Space, rows: Ints, ask: Ask, usual: int) -> Blocks:
     leavers, totals = splinter_group(space), distance_sums(space, np.array([0, space.rows]))[0]
+    own = replace(ask, row_numbers=np.array(list(map(ask.number_of, rows))))
     shown = ask.first(len(leavers), usual)
-    for moved in range(shown + (shown == len(leavers)) if len(rows) > 2 else 0):
-        if len(staying := np.setdiff1d(np.arange(len(rows)), leavers[:moved])) < 2:
-            break
-        sums = (
-            space.take(leavers[:moved]).distances(space).sum(axis=0)[staying]
-            if moved
-            else np.zeros(len(rows))
-        )
-        own, other = (totals[staying] - sums) / (len(staying) - 1), sums / max(moved, 1)
-        order = (
-            range(len(staying))
-            if ask.rows(len(staying)) == len(staying)
-            else np.argsort(other - own, kind="stable")
-        )
-        leaver = leavers[moved] if moved < len(leavers) else -1
-        lines = (
-            (
-                ask.number_of(rows[staying[at]]),
-                own[at],
-                *[other[at], round(own[at] - other[at], 12)] * bool(moved),
-                "leaves" * int(staying[at] == leaver),
-            )
-            for at in order
-        )
-        yield f"With the splinter group {rows_in_words(rows[leavers[:moved]], ask)}:" * bool(moved)
-        names = (
-            "row",
-            "mean distance to the rest",
-            *["to the splinter group", "difference"] * bool(moved),
-            "",
-        )
-        yield ask.table(names, lines, len(staying))
-        yield "No difference is above 0, so no other row leaves." * int(leaver < 0)
-    yield f"{counted(len(leavers) - shown, 'more row follows', 'more rows follow')}." * (shown < len(leavers))
+    for moved in range(min(shown + (shown == len(leavers)), len(rows) - 1) if len(rows) > 2 else 0):
+        yield from _move(space, totals, leavers, moved, own)
+    if shown < len(leavers):
+        yield f"{counted(len(leavers) - shown, 'more row follows', 'more rows follow')}."
     parts = np.sort(rows[leavers]), np.delete(rows, leavers)
     yield f"The parts are {' and '.join(rows_in_words(part, ask) for part in parts)}."
+
+
+def _move(space: Space, totals: Floats, leavers: Ints, moved: int, ask: Ask) -> Blocks:
+    """The means by which the next row leaves, once some have `moved`."""
+    staying = np.setdiff1d(np.arange(space.rows), leavers[:moved])
+    sums = sum(
+        (space.take(leavers[[at]]).distances(space)[0, staying] for at in range(moved)),
+        np.zeros(len(staying)),
+    )
+    own, other = (totals[staying] - sums) / (len(staying) - 1), sums / max(moved, 1)
+    figures = {"mean distance to the rest": own}
+    if moved:
+        figures |= {
+            "to the splinter group": other,
+            "difference": np.where(np.isclose(own, other, 1e-12, 0), 0, own - other),
+        }
+        yield f"With the splinter group {rows_in_words(leavers[:moved], ask)}:"
+    marks = np.where(np.isin(staying, leavers[moved : moved + 1]), "leaves", "")
+    lines = (
+        (ask.number_of(staying[at]), *(values[at] for values in figures.values()), marks[at])
+        for at in ask.telling(own - other)
+    )
+    yield ask.table(("row", *figures, ""), lines, len(staying))
+    if moved == len(leavers):
+        yield "No difference is above 0, so no other row leaves."

@@ -33,7 +33,7 @@ def discretizing(change: Change, ask: Ask) -> Blocks:
         yield Step("Put each value in its bin; a value on a cut goes to the upper bin")
         ordered = np.sort(numbers(change.values.drop_nulls()))
         bins = zip(interval_labels(cuts), np.split(ordered, np.searchsorted(ordered, cuts)), strict=True)
-        lines = ((label, len(values), "{" + series(values) + "}") for label, values in bins)
+        lines = ((label, len(values), braced(values)) for label, values in bins)
         yield ask.table(("bin", "count", "values"), lines, len(cuts) + 1, "bin")
 
 
@@ -83,6 +83,6 @@ def _chimerge(change: Change, values: Floats, classes: Floats, ask: Ask) -> Bloc
     if merges:
         limit = f", or there are more than {counted(change.step.bins, 'bin')}" if change.step.bins else ""
         yield f"That goes on while χ² is at most {number(merges[0][-1])} (α = {change.step.alpha:g}){limit}."
-        lines = ((cut, braced(below), braced(above), chi) for cut, below, above, chi, _ in merges)
+        lines = ((cut, series(below), series(above), chi) for cut, below, above, chi, _ in merges)
         yield ask.table(("cut removed", "counts below", "counts above", "χ²"), lines, len(merges), "merge")
     yield ask.table(("cut left", "χ²"), left, noun="cut") if left else ""

@@ -14,7 +14,17 @@ from assay.distance.sets import holds_sets
 from assay.distance.space import Space
 from assay.report.working.ask import Ask
 from assay.report.working.blocks import Blocks, Equation, Step, Table, Title
-from assay.report.working.numerals import added, braced, decoded, named, number, series, term
+from assay.report.working.numerals import (
+    MOST_TERMS,
+    added,
+    braced,
+    decoded,
+    named,
+    number,
+    products,
+    series,
+    term,
+)
 from assay.report.working.points import one_distance
 
 _TITLES = {
@@ -68,9 +78,9 @@ def _measure(x: Any, y: Any, metric: Metric, ask: Ask) -> Blocks:
     if name in _COUNTED:
         yield from _agreement(space, name, apart, alike, ask)
     elif name in ("cosine", "pearson"):
-        yield from _angle(*space.points.T, name, alike)
+        yield from _angle(space.points[:, 0], space.points[:, 1], name, alike)
     else:
-        yield from _norm(*space.points.T, metric, apart, ask)
+        yield from _norm(space.points[:, 0], space.points[:, 1], metric, apart, ask)
     yield Equation("distance", f"1 − {term(pairs.similarity(x, y, metric))}", apart) if alike else ""
 
 
@@ -93,8 +103,7 @@ def _angle(x: Floats, y: Floats, name: str, alike: str) -> Blocks:
         yield f"It is the cosine of the vectors less their means, {number(x.mean())} and {number(y.mean())}."
         x, y = x - x.mean(), y - y.mean()
         yield from (Equation(label, _written(values)) for label, values in (("x", x), ("y", y)))
-    products = [f"{term(one)} × {term(other)}" for one, other in zip(x[:13], y[:13], strict=True)]
-    yield Equation("x · y", added(products if len(x) <= 12 else x * y), number(x @ y))
+    yield Equation("x · y", added(products(x, y) if len(x) <= MOST_TERMS else x * y), number(x @ y))
     lengths = np.sqrt([x @ x, y @ y])
     for label, values, length in zip("xy", (x, y), lengths, strict=True):
         yield Equation(f"‖{label}‖", f"√({added(values**2)})", f"√{number(values @ values)}", number(length))

@@ -1,6 +1,6 @@
 """The rows that a supervised model is explained on."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,8 +13,23 @@ from assay.data import Matrix
 from assay.distance.encoding import as_table
 from assay.evaluate.trial import take
 from assay.report.working.ask import Ask
+from assay.report.working.blocks import Title
+from assay.report.working.numerals import named
 
 NEEDS_ROW = "To see the steps for one row, pass it: assay.show_work(model, row)."
+
+
+class Example(NamedTuple):
+    """One row, as a table that a model takes, and its target or None."""
+
+    row: Any
+    target: Any
+
+
+def title_for(method: str, model: Any, ask: Ask, example: Example | None = None) -> Title:
+    """The title of a model's working."""
+    row = f", on row {ask.number_of(ask.row - 1)}" if example else ""
+    return Title(f"{method} for {named(model.target_name_)}{row}")
 
 
 def fitted_again(model: Any, ask: Ask) -> Any:
@@ -36,8 +51,8 @@ def unless_same(model: Any, again: Any) -> str:
     )
 
 
-def one_row(model: Any, ask: Ask) -> tuple[Any, Any] | None:
-    """The row to explain, as a table that the model takes, and its target or None."""
+def one_row(model: Any, ask: Ask) -> Example | None:
+    """The row to explain, from those given or else from those that the model was fitted on."""
     if ask.X is None:
         if (training := recalled(model)) is None:
             return None
@@ -47,8 +62,10 @@ def one_row(model: Any, ask: Ask) -> tuple[Any, Any] | None:
     size = table.rows if isinstance(table, Matrix) else len(table)
     if ask.row > size:
         raise AssayError(f"there is no row {ask.row:,}: the table has {counted(size, 'row')}.")
-    known = [targets] if np.ndim(targets) == 0 else np.asarray(targets, object)
-    return take(table, np.array([ask.row - 1])), known[min(ask.row, len(known)) - 1]
+    known = np.ravel(np.asarray(targets, object))
+    if targets is not None and len(known) != size:
+        raise AssayError(f"the table has {counted(size, 'row')}, and the target has {len(known):,}.")
+    return Example(take(table, np.array([ask.row - 1])), None if targets is None else known[ask.row - 1])
 
 
 def _as_rows(given: Any, width: int) -> Any:

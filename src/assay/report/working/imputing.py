@@ -8,7 +8,7 @@ from assay._runtime.words import counted
 from assay.report.working.ask import Ask
 from assay.report.working.blocks import Blocks, Equation, Step
 from assay.report.working.change import Change
-from assay.report.working.numerals import added, cell, named, number, series, term
+from assay.report.working.numerals import averaged, cell, named, number, series, term
 
 _ESTIMATES = {
     "knn": "A gap takes the mean or the vote of the nearest rows that have a value, by Gower's distance.",
@@ -41,8 +41,7 @@ def imputing(change: Change, ask: Ask) -> Blocks:
 
 def mean(known: Floats, value: float) -> Blocks:
     """How some numbers give their mean."""
-    size = number(len(known))
-    sums = f"({added(known)}) / {size}", f"{number(known.sum())} / {size}"
+    sums = averaged(known), averaged([known.sum()], len(known))
     yield Equation("mean", "Σ x / n", *sums, number(value))
 
 

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from assay._runtime.arrays import Floats, Ints
+from assay._runtime.recall import recalled
 from assay.report.working.ask import Ask
 from assay.report.working.blocks import Blocks, Equation, Step, Title
-from assay.report.working.numerals import added, number, series
+from assay.report.working.numerals import number, series
 from assay.report.working.points import distances_between, rows_in_words
 
 
@@ -26,26 +27,20 @@ def lof(model: Any, ask: Ask) -> Blocks:
     space, k = model.space_, model.n_neighbors_
     yield Title("Local outlier factor")
     if model.counts_.max() > 1:
-        yield "Equal rows are one point, which counts once for each. Below, rows are numbered without repeats."
-        ask = replace(ask, row_numbers=None)
+        ask, numbering = _by_point(model, ask)
+        yield f"Equal rows are one point, which counts once for each. {numbering}"
     if space.rows == 1:
         yield "Every row is the same, and so has the factor 1."
         return
     yield from distances_between(space, ask)
-    is_whole = ask.rows(space.rows) == space.rows
-    points = (
-        np.arange(space.rows)
-        if is_whole
-        else np.argsort(-model.factors_, kind="stable")[: ask.rows(space.rows)]
-    )
-    around = [_around(model, point) for point in points]
+    around = [_around(model, point) for point in ask.telling(model.factors_)]
 
     def table(names: tuple[str, ...], lines: Any) -> Any:
         numbered = ((ask.number_of(one.point), *line) for one, line in zip(around, lines, strict=True))
         return ask.table(("row", *names), numbered, space.rows)
 
     yield Step(f"Find each row's k-distance, for k = {k}, and the neighbours within it")
-    yield "" if is_whole else "These are the rows with the highest factors."
+    yield "These are the rows with the highest factors." * (len(around) < space.rows)
     lines = (
         (rows_in_words(one.rows, ask), series(one.distances, most=6), model.reaches_[one.point])
         for one in around
@@ -61,6 +56,15 @@ def lof(model: Any, ask: Ask) -> Blocks:
     yield Equation("LOF of p", "mean density of its neighbours / density of p")
     yield table(("working", "LOF", ""), (_factor(model, one) for one in around))
     yield f"A factor near 1 is usual, and one over {number(model.threshold_)} is flagged."
+
+
+def _by_point(model: Any, ask: Ask) -> tuple[Ask, str]:
+    """The request with a row number for each distinct point, and how those are given."""
+    if (places := recalled(model)) is None:
+        return replace(ask, row_numbers=None), "Rows are numbered without their repeats."
+    firsts = np.unique(places, return_index=True)[1]
+    numbers = firsts + 1 if ask.row_numbers is None else ask.row_numbers[firsts]
+    return replace(ask, row_numbers=numbers), "The first stands for them."
 
 
 def _around(model: Any, point: int) -> _Around:
@@ -85,7 +89,7 @@ def _density(model: Any, one: _Around) -> tuple[Any, ...]:
 
 def _factor(model: Any, one: _Around) -> tuple[Any, ...]:
     densities = _times(list(map(number, 1 / model.spacings_[one.rows])), one.counts)
-    total = added(densities) if len(densities) <= 6 else series(densities, " + ", 6)
+    total = series(densities, " + ", 6)
     working = f"({total}) / {one.counts.sum():,} / {number(1 / model.spacings_[one.point])}"
     return working, model.factors_[one.point], "flagged" * int(model.factors_[one.point] > model.threshold_)
 

@@ -1,7 +1,9 @@
 """K-means and K-prototypes, pass by pass."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,136 +16,138 @@ from assay.distance.formula import MISMATCH
 from assay.distance.space import Space
 from assay.report.working.ask import NEEDS_TABLE, Ask, rest
 from assay.report.working.blocks import Blocks, Equation, Step, Title
-from assay.report.working.numerals import added, decoded, named, number, series
+from assay.report.working.numerals import added, averaged, decoded, named, number
 from assay.report.working.points import column_names, one_distance, rows_in_words, values_of
 
 _FIRST_PASSES, _MOST_PASSES, _MOST_CENTRES = 4, 100, 8
-_MOST_STARTS, _CELLS_FOR_STARTS = 50, 2_000_000
-Pass = tuple[Floats, Ints]
+_MOST_STARTS, _CELLS_FOR_STARTS = 50, 1_000_000
+
+
+class _Pass(NamedTuple):
+    """`centres[column, cluster]`, and the nearest of them to each row."""
+
+    centres: Floats
+    labels: Ints
 
 
 def estimator(model: Any, ask: Ask) -> Blocks:
     """The working of a fitted KMeans or KPrototypes."""
-    space, labels = getattr(model, "space_", None), model.labels_
+    space, labels = getattr(model, "space_", None), getattr(model, "labels_", None)
     if space is None and ask.X is not None:
         space = prototype_space(model._encode(ask.X), model.metric, getattr(model, "gamma", 1.0))
-    if space is None:
-        yield Title("K-means")
-        yield ask.table(
-            list(map(named, model.prototypes_.columns)), model.prototypes_.iter_rows(), noun="centre"
-        )
-        yield NEEDS_TABLE
+    if space is None or labels is None:
+        yield Title("The centres of the clusters")
+        yield ask.table(list(map(named, model.prototypes_.columns)), model.prototypes_.rows(), noun="centre")
+        yield NEEDS_TABLE if space is None else "The passes can be shown only after a fit in memory."
         return
     if space.rows != len(labels):
         raise AssayError(f"the model was fitted on {counted(len(labels), 'row')}. Pass the same table.")
-    if hasattr(model, "embedding_") and ((space.how.terms == MISMATCH).any() or np.isnan(space.points).any()):
+    if hasattr(model, "embedding_") and (MISMATCH in space.how.terms or np.isnan(space.points).any()):
         space = Space.of(model.embedding_(space.points).T, "sqeuclidean")
-        yield "Labels have become indicators, and gaps their column's mean. These coordinates are x0, x1 and so on."
+        yield "K-means sees the rows as x0, x1 and so on: labels are indicators, and gaps are at the mean."
     yield from passes(space, labels, ask)
 
 
 def passes(space: Space, labels: Ints, ask: Ask) -> Blocks:
-    """Passes that end in the given clusters: from a start if one is found, and else the last alone."""
-    has_labels, count = bool((space.how.terms == MISMATCH).any()), int(labels.max()) + 1
+    """Passes from a start that ends in the given clusters; or else from any, and then the last pass."""
+    count, firsts = int(labels.max()) + 1, np.unique(labels, return_index=True)[1]
+    writer = _Writer(space, np.arange(count) if ask.clusters is None else ask.clusters[firsts], ask)
+    seeds, run, arrives = _start(space, labels, count)
+    yield from _method(space)
+    which = "One that ends in these clusters" if arrives else "One of them"
+    start = rows_in_words(seeds[np.argsort(writer.names)], ask)
+    yield f"Several random starts are tried, and the best is kept. {which} is at the rows {start}."
+    yield from writer.first_cost(run[0].centres)
+    shown = ask.first(len(run) - 1, _FIRST_PASSES if ask.rows(space.rows) == space.rows else 1)
+    for at in range(shown):
+        yield Step(f"Pass {at + 1}")
+        yield from writer.assigning(run[at])
+        yield from writer.moving(run[at].labels, run[at + 1].centres)
+    yield rest(len(run) - 1 - shown, "pass", "passes") if arrives else ""
+    yield Step(f"Pass {len(run)}" if arrives else "The last pass from the best start")
+    yield from writer.assigning(run[-1] if arrives else _Pass(centres_of(space, labels, count), labels))
+    yield "No row changes its cluster, so the centres stay." * arrives
+
+
+def _method(space: Space) -> Blocks:
+    has_labels = MISMATCH in space.how.terms
+    units = ", in standard deviations of each column" * bool((space.how.scales != 1).any())
     yield Title("K-prototypes" if has_labels else "K-means")
-    scaled = ", in units of each column's standard deviation" * bool((space.how.scales != 1).any())
     yield (
-        f"A row's cost is its squared distance from a centre{scaled}{', plus a price for each label that differs' * has_labels}. "
-        "Each pass gives every row to its cheapest centre, and moves each centre to the middle of its rows."
+        f"A row's cost is its squared distance from a centre{units}"
+        + ", and a price for each label that differs" * has_labels
+        + ". A pass gives every row to its cheapest centre, and moves each centre to the middle of its rows."
     )
-    seeds, run = _run(space, labels, count)
-    if len(seeds):
-        yield f"The best of several random starts is kept. One start that ends in these clusters is the rows {rows_in_words(seeds, ask)}."
-    else:
-        yield "The best of several random starts is kept. This is its last pass."
-    names = (
-        np.arange(count) if ask.clusters is None else ask.clusters[np.unique(labels, return_index=True)[1]]
-    )
-    yield from (
-        one_distance(
-            space.take(np.array([0])),
-            replace(space, points=run[0][0][:, names.argmin()][:, None].copy()),
-            (f"row {ask.number_of(0)}", f"centre {names.min()}"),
-            ask,
-        )
-        if len(space.columns) > 1 or scaled
-        else ()
-    )
-    shown = ask.first(len(run), _FIRST_PASSES if ask.rows(space.rows) == space.rows else 2)
-    for at in sorted({*range(shown), len(run) - 1}):
-        yield rest(at - shown, "step")
-        yield Step(f"Pass {at + 1}" if len(seeds) else "The last pass")
-        yield from _one_pass(
-            space, run[at], run[at - 1][1] if at else None, names, ask, is_last=at == len(run) - 1
-        )
 
 
-def _run(space: Space, labels: Ints, count: int) -> tuple[Ints, list[Pass]]:
-    """The rows of a k-means++ start that leads to `labels`, and each pass's centres and clusters."""
+def _start(space: Space, labels: Ints, count: int) -> tuple[Ints, list[_Pass], bool]:
+    """The rows of a k-means++ start, its passes, and whether they arrive at `labels`."""
     generator, wanted = np.random.default_rng(0), renumbered(labels)
     for _ in range(min(_MOST_STARTS, _CELLS_FOR_STARTS // (space.points.size * count))):
         seeds = seed_rows(space, count, generator)
-        run = _from(space, space.points[:, seeds].copy())
-        if np.array_equal(renumbered(run[-1][1]), wanted):
-            names = labels[np.unique(run[-1][1], return_index=True)[1]]
-            order = np.argsort(names)
-            return seeds[order], [
-                (np.ascontiguousarray(centres[:, order]), names[own]) for centres, own in run
-            ]
-    centres = centres_of(space, labels, count)
-    return np.empty(0, np.int64), [(centres, labels)]
+        ending = list(islice(_from(space, seeds), _MOST_PASSES))[-1].labels
+        if np.array_equal(renumbered(ending), wanted) and ending.max() == count - 1:
+            seeds = seeds[ending[np.unique(labels, return_index=True)[1]]]
+            # In another order, a tie may go the other way.
+            if np.array_equal((run := list(islice(_from(space, seeds), _MOST_PASSES)))[-1].labels, labels):
+                return seeds, run, True
+    seeds = seed_rows(space, count, generator)
+    return seeds, list(islice(_from(space, seeds), 2)), False
 
 
-def _from(space: Space, centres: Floats) -> list[Pass]:
-    run = [(centres, assign(space, centres)[0])]
-    while len(run) < 2 or (len(run) < _MOST_PASSES and not np.array_equal(run[-1][1], run[-2][1])):
-        centres = centres_of(space, run[-1][1], centres.shape[1])
-        run.append((centres, assign(space, centres)[0]))
-    return run
+def _from(space: Space, seeds: Ints) -> Iterator[_Pass]:
+    """Lloyd's passes, until one moves no row."""
+    centres, before = space.take(seeds).points, None
+    while True:
+        yield _Pass(centres, labels := assign(space, centres)[0])
+        if before is not None and np.array_equal(labels, before):
+            return
+        centres, before = centres_of(space, labels, len(seeds)), labels
 
 
-def _one_pass(
-    space: Space, this: Pass, before: Ints | None, names: Ints, ask: Ask, *, is_last: bool
-) -> Blocks:
-    centres, labels = this
-    order, placed = np.argsort(names), replace(space, points=centres)
-    shown = order[: ask.first(len(order), _MOST_CENTRES)]
-    lines = ((names[at], *_centre(space, centres[:, at])) for at in order)
-    yield ask.table(("centre", *column_names(space)), lines, len(order), "centre")
-    costs = space.take(np.arange(ask.rows(space.rows))).distances(placed)
-    rows = (
-        (ask.number_of(at), *values_of(space, space.points[:, at]), *own[shown], names[labels[at]])
-        for at, own in enumerate(costs)
-    )
-    yield ask.table(
-        ("row", *column_names(space), *(f"cost at {names[at]}" for at in shown), "cluster"), rows, space.rows
-    )
-    least = assign(space, centres)[1]
-    yield Equation("sum of squared errors", added(least), number(least.sum()))
-    if is_last:
-        yield "" if before is None else "No row changes its cluster, so the centres stay."
-        return
-    yield (
-        ""
-        if before is None
-        else f"{counted(int((labels != before).sum()), 'row changes', 'rows change')} cluster."
-    )
-    moved = centres_of(space, labels, len(names))
-    for column in np.flatnonzero(space.how.terms != MISMATCH)[:2]:
-        for at in shown:
-            own = space.points[column, (labels == at) & ~np.isnan(space.points[column])]
-            working = f"({series(own, ' + ')}) / {len(own):,}" * bool(len(own))
-            yield Equation(
-                f"new {named(space.columns[column].name)} of centre {names[at]}",
-                working,
-                number(moved[column, at]),
-            )
+@dataclass(frozen=True, eq=False)
+class _Writer:
+    """`names` are the numbers by which a user knows the clusters."""
 
+    space: Space
+    names: Ints
+    ask: Ask
 
-def _centre(space: Space, point: Floats) -> list[str]:
-    """A centre's values. A mean rank is no level, and stays a number."""
-    parts = zip(space.columns[: len(column_names(space))], space.how.terms, point, strict=False)
-    return [
-        number(value) if column.categorical and kind != MISMATCH else decoded(column, value)
-        for column, kind, value in parts
-    ]
+    @property
+    def shown(self) -> Ints:
+        return np.argsort(self.names)[: self.ask.first(len(self.names), _MOST_CENTRES)]
+
+    def first_cost(self, centres: Floats) -> Blocks:
+        space = self.space
+        if len(space.columns) > 1 or space.how.scales[0] != 1:
+            pair = space.take(np.array([0])), replace(space, points=centres).take(self.shown[:1])
+            labels = f"row {self.ask.number_of(0)}", f"centre {self.names.min()}"
+            yield from one_distance(*pair, labels, self.ask, "cost")
+
+    def assigning(self, this: _Pass) -> Blocks:
+        space, names, ask = self.space, self.names, self.ask
+        centres = ((names[at], *self._centre(this.centres[:, at])) for at in np.argsort(names))
+        yield ask.table(("centre", *column_names(space)), centres, len(names), "centre")
+        costs = space.take(np.arange(ask.rows(space.rows))).distances(replace(space, points=this.centres))
+        lines = (
+            (ask.number_of(at), *values_of(space, space.points[:, at]), *own, names[this.labels[at]])
+            for at, own in enumerate(costs[:, self.shown])
+        )
+        headings = (f"cost at {name}" for name in names[self.shown])
+        yield ask.table(("row", *column_names(space), *headings, "cluster"), lines, space.rows)
+        least = assign(space, this.centres)[1]
+        yield Equation("sum of squared errors", added(least), number(least.sum()))
+
+    def moving(self, labels: Ints, moved: Floats) -> Blocks:
+        space = self.space
+        for at in self.shown:
+            for column in np.flatnonzero(space.how.terms != MISMATCH)[:2]:
+                own = space.points[column, (labels == at) & ~np.isnan(space.points[column])]
+                name = f"new {named(space.columns[column].name)} of centre {self.names[at]}"
+                yield Equation(name, averaged(own) * bool(len(own)), number(moved[column, at]))
+
+    def _centre(self, point: Floats) -> Iterator[str]:
+        """A centre's values. A mean rank is no level, and stays a number."""
+        columns = self.space.columns[: len(column_names(self.space))]
+        for column, kind, value in zip(columns, self.space.how.terms, point, strict=False):
+            yield number(value) if column.categorical and kind != MISMATCH else decoded(column, value)

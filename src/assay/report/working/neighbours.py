@@ -7,9 +7,9 @@ import numpy as np
 from assay._runtime.arrays import Floats, Ints
 from assay._runtime.recall import listening
 from assay.report.working.ask import Ask
-from assay.report.working.blocks import Blocks, Equation, Step, Title
-from assay.report.working.examples import NEEDS_ROW, one_row
-from assay.report.working.numerals import added, named, number, series, term
+from assay.report.working.blocks import Blocks, Equation, Step
+from assay.report.working.examples import NEEDS_ROW, one_row, title_for
+from assay.report.working.numerals import averaged, named, number, series, term
 from assay.report.working.points import column_names, metric_of, one_distance, shows_values, values_of
 
 _WEIGHTS = {"uniform": "", "distance": "1 / distance", "squared": "1 / distance²"}
@@ -19,35 +19,28 @@ def neighbours(model: Any, ask: Ask) -> Blocks:
     """The working of a fitted KNN for one row."""
     space, heard = model.space_, []
     given = one_row(model, ask) if ask.X is not None or shows_values(space) else None
-    yield Title(
-        f"Nearest neighbours for {named(model.target_name_)}"
-        + f", on row {ask.number_of(ask.row - 1)}" * bool(given)
-    )
+    yield title_for("Nearest neighbours", model, ask, given)
     if given is None:
         yield NEEDS_ROW
         return
     with listening(votes=lambda *facts: heard.append(facts)):
-        answer = model._answers(given[0])[0]
-    query, distances, points, weights = next(facts for facts in heard if len(facts[1]))
-    points, weights = points[0][weights[0] > 0], weights[0][weights[0] > 0]
-    everyone = query.distances(space)[0]
-    order = np.argsort(everyone, kind="stable")
+        answer = model._answers(given.row)[0]
+    query, (points,), (weights,) = next(facts for facts in heard if len(facts[1]))
+    distances = query.distances(space)[0]
+    order, votes = np.argsort(distances, kind="stable"), np.zeros(space.rows)
+    votes[points] = weights
     yield Step("Measure the distance to each training row")
     yield metric_of(space)
-    yield from one_distance(
-        query,
-        space.take(order[[min(len(order) - 1, int(everyone[order[0]] == 0))]]),
-        ("this row", "a neighbour"),
-        ask,
-    )
+    other = order[[np.argmax(distances[order] > 0)]]
+    yield from one_distance(query, space.take(other), ("this row", "a neighbour"), ask)
     yield Step(f"Take the nearest {min(model.n_neighbors, int(model.copies_.sum())):,}")
-    yield from _nearest(model, everyone, order, dict(zip(points.tolist(), weights, strict=True)), ask)
-    nearest_first = np.argsort(everyone[points], kind="stable")
-    sums = (model.totals_[points] * weights[:, None])[nearest_first]
+    yield from _nearest(model, distances, order, votes, ask)
+    voters = order[votes[order] > 0]
+    sums = model.totals_[voters] * votes[voters, None]
     yield from _vote(model, sums, answer) if hasattr(model, "classes_") else _mean(sums, answer)
 
 
-def _nearest(model: Any, distances: Floats, order: Ints, weights: dict[int, float], ask: Ask) -> Blocks:
+def _nearest(model: Any, distances: Floats, order: Ints, votes: Floats, ask: Ask) -> Blocks:
     space, has_copies = model.space_, bool(model.copies_.max() > 1)
     if weighing := _WEIGHTS[model.weights]:
         yield f"A row's weight is {weighing}, as a share of the nearest row's. Exact matches take all of it."
@@ -58,7 +51,7 @@ def _nearest(model: Any, distances: Floats, order: Ints, weights: dict[int, floa
             *[model.copies_[at]] * has_copies,
             _target(model, at),
             distances[at],
-            weights.get(at, ""),
+            votes[at] or "",
         )
         for at in order
     )
@@ -83,7 +76,7 @@ def _vote(model: Any, votes: Floats, chances: Floats) -> Blocks:
         own = votes[:, at][votes[:, at] > 0]
         yield Equation(
             f"P({named(model.classes_.item(at))})",
-            f"({added(own)}) / {number(votes.sum())}",
+            averaged(own, votes.sum()),
             number(chances[at]),
         )
     yield f"The prediction is {named(model.classes_.item(chances.argmax()))}."
@@ -94,4 +87,4 @@ def _mean(sums: Floats, answer: float) -> Blocks:
     terms = [
         term(total) if weight == 1 else f"{number(weight)} × {term(total / weight)}" for total, weight in sums
     ]
-    yield Equation("prediction", f"({added(terms)}) / {number(sums[:, 1].sum())}", number(answer))
+    yield Equation("prediction", averaged(terms, sums[:, 1].sum()), number(answer))

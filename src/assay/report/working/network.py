@@ -1,7 +1,7 @@
 """One forward and one backward pass of a network. Both are scikit-learn's, made on copies of it."""
 
 from copy import deepcopy
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.neural_network import MLPRegressor
@@ -9,68 +9,71 @@ from sklearn.neural_network import MLPRegressor
 from assay._runtime.arrays import Floats
 from assay.conditions.condition import spell
 from assay.report.working.ask import Ask, rest
-from assay.report.working.blocks import Blocks, Equation, Step, Title
-from assay.report.working.examples import NEEDS_ROW, one_row
-from assay.report.working.numerals import added, named, number, term
+from assay.report.working.blocks import Blocks, Equation, Step
+from assay.report.working.examples import NEEDS_ROW, one_row, title_for
+from assay.report.working.numerals import added, named, number, products, term
 
 _RATE, _MOST_UNITS = 0.1, 6
-# Each activation, and its slope in terms of the output a.
+# Each activation, and its slope in terms of its output.
 _FUNCTIONS = {
-    "relu": ("max(0, z)", "1 if a > 0, else 0"),
-    "logistic": ("1 / (1 + exp(−z))", "a × (1 − a)"),
-    "tanh": ("tanh(z)", "1 − a²"),
+    "relu": ("max(0, z)", "(1 if {a} > 0, else 0)"),
+    "logistic": ("1 / (1 + exp(−z))", "{a} × (1 − {a})"),
+    "tanh": ("tanh(z)", "(1 − {a}²)"),
     "identity": ("z", "1"),
     "softmax": ("exp(z) / Σ exp(z)", ""),
 }
 
 
+class _Layer(NamedTuple):
+    """A layer's `units` with their sums and outputs, and the `sources` whose outputs are its `inputs`."""
+
+    name: str
+    function: str
+    sources: list[str]
+    inputs: Floats
+    units: list[str]
+    weights: Floats
+    biases: Floats
+    sums: Floats
+    outputs: Floats
+
+
 def network(model: Any, ask: Ask) -> Blocks:
     """The working of a fitted MLP for one row."""
-    given, net = one_row(model, ask), model.estimator_
-    yield Title(
-        f"A neural network for {named(model.target_name_)}"
-        + f", on row {ask.number_of(ask.row - 1)}" * bool(given)
-    )
-    if given is None or not hasattr(net, "coefs_"):
-        yield (
-            NEEDS_ROW if given is None else "There was nothing to tell rows apart by, so there is no network."
-        )
+    given = one_row(model, ask)
+    yield title_for("A neural network", model, ask, given)
+    if given is None or not hasattr(model.estimator_, "coefs_"):
+        yield "There was nothing to tell rows apart by, so there is no network." if given else NEEDS_ROW
         return
-    inputs, units = model._inputs(model._encode(given[0])), _units(model)
+    inputs = model._inputs(model._encode(given.row))
+    layers = _layers(model, inputs)
     yield Step("Encode the row: numbers are standardised, and labels become 0 or 1")
-    yield ask.table(("input", "a"), zip(units[0], inputs[0], strict=True), len(units[0]), "input")
-    outputs = [inputs[0]]
-    for layer in range(len(net.coefs_)):
-        function = net.out_activation_ if layer == len(net.coefs_) - 1 else net.activation
-        sums, values = (_through(net, layer, inputs, name) for name in ("identity", function))
-        yield Step(f"Forward, to {_layer_name(net, layer)}")
-        yield from _forward(net, layer, outputs[-1], sums, values, function, units, ask)
-        outputs.append(values)
-    yield from _answer(model, given[0], outputs[-1])
-    if (goal := _goal(model, given[1])) is None:
-        yield "To see the backward pass, give the row's target too: assay.show_work(model, X, y)."
+    yield ask.table(("input", "a"), zip(layers[0].sources, inputs[0], strict=True), noun="input")
+    for layer in layers:
+        yield from _forward(layer, ask)
+    yield _answer(model, given.row, layers[-1].outputs)
+    if (goal := _goal(model, given.target)) is None:
+        yield "To see the backward pass, give the row's target too."
     else:
-        yield from _backward(net, _stepped(net, inputs, goal), outputs, goal, units, ask)
+        yield from _backward(layers, _stepped(model.estimator_, inputs, goal), goal, ask)
 
 
-def _units(model: Any) -> list[list[str]]:
-    """The names of the units of each layer, from the inputs on."""
-    sizes, seen = (
-        [len(biases) for biases in model.estimator_.intercepts_],
-        getattr(model.estimator_, "classes_", None),
-    )
-    hidden = [
-        [f"h{f'{layer + 1}.' * (len(sizes) > 2)}{at + 1}" for at in range(size)]
-        for layer, size in enumerate(sizes[:-1])
-    ]
-    outputs = (
-        ["output"] if seen is None else [f"P({named(model.classes_.item(at))})" for at in seen[-sizes[-1] :]]
-    )
-    return [list(map(named, model.encoding_.names)), *hidden, outputs]
-
-
-def _layer_name(net: Any, layer: int) -> str:
-    return "the output" if layer == len(net.coefs_) - 1 else f"hidden layer {layer + 1}"
+def _layers(model: Any, inputs: Floats) -> list[_Layer]:
+    net, layers = model.estimator_, []
+    sources, below = list(map(named, model.encoding_.names)), inputs[0]
+    for at, (weights, biases) in enumerate(zip(net.coefs_, net.intercepts_, strict=True)):
+        if at < len(net.coefs_) - 1:
+            prefix = f"h{at + 1}." if len(net.coefs_) > 2 else "h"
+            name, function = f"hidden layer {at + 1}", net.activation
+            units = [f"{prefix}{unit + 1}" for unit in range(len(biases))]
+        else:
+            name, function = "the output", net.out_activation_
+            classes = getattr(net, "classes_", ())[-len(biases) :]
+            units = [f"P({named(model.classes_.item(label))})" for label in classes] or ["output"]
+        sums, outputs = (_through(net, at, inputs, ending) for ending in ("identity", function))
+        layers.append(_Layer(name, function, sources, below, units, weights, biases, sums, outputs))
+        sources, below = units, outputs
+    return layers
 
 
 def _through(net: Any, layer: int, inputs: Floats, function: str) -> Floats:
@@ -83,10 +86,8 @@ def _through(net: Any, layer: int, inputs: Floats, function: str) -> Floats:
 
 def _stepped(net: Any, inputs: Floats, goal: float) -> Any:
     """The network after a plain step of gradient descent on one row."""
-    copy = deepcopy(net).set_params(
-        solver="sgd", learning_rate_init=_RATE, momentum=0, alpha=0, early_stopping=False
-    )
-    copy.best_loss_ = np.inf
+    copy = deepcopy(net).set_params(solver="sgd", learning_rate_init=_RATE, momentum=0, alpha=0)
+    copy.early_stopping, copy.best_loss_ = False, np.inf
     return copy.partial_fit(inputs, [goal])
 
 
@@ -95,90 +96,73 @@ def _goal(model: Any, target: Any) -> Any:
     if target is None or target != target:
         return None
     if not hasattr(model, "classes_"):
-        return model._goal(float(target))
-    return next(
-        (at for at in model.estimator_.classes_ if spell(model.classes_.item(at)) == spell(target)), None
-    )
+        return model._goal(target) if isinstance(target, int | float) else None
+    return {spell(model.classes_.item(at)): at for at in model.estimator_.classes_}.get(spell(target))
 
 
-def _forward(
-    net: Any,
-    layer: int,
-    below: Floats,
-    sums: Floats,
-    values: Floats,
-    function: str,
-    units: list[list[str]],
-    ask: Ask,
-) -> Blocks:
-    weights, biases, names = net.coefs_[layer], net.intercepts_[layer], units[layer + 1]
-    inputs, shown = ask.first(len(below), _MOST_UNITS), ask.first(len(names), _MOST_UNITS)
-    products = [f"{term(weight)} × {term(value)}" for weight, value in zip(weights[:, 0], below, strict=True)]
-    yield Equation(f"z of {names[0]}", "bias + Σ w × a", added([biases[0], *products]), number(sums[0]))
-    yield Equation(f"a of {names[0]}", _FUNCTIONS[function][0], number(values[0]))
-    lines = ((names[at], biases[at], *weights[:inputs, at], sums[at], values[at]) for at in range(shown))
-    yield Ask(most=shown).table(
-        ("unit", "bias", *(f"w from {name}" for name in units[layer][:inputs]), "z", "a"),
-        lines,
-        len(names),
-        "unit",
-    )
-    yield rest(len(below) - inputs, "weight").replace(".", " for each unit.")
+def _forward(layer: _Layer, ask: Ask) -> Blocks:
+    first, terms = layer.units[0], [layer.biases[0], *products(layer.weights[:, 0], layer.inputs)]
+    yield Step(f"Forward, to {layer.name}")
+    yield Equation(f"z of {first}", "bias + Σ w × a", added(terms), number(layer.sums[0]))
+    yield Equation(f"a of {first}", _FUNCTIONS[layer.function][0], number(layer.outputs[0]))
+    lines = {"bias": layer.biases, "z": layer.sums, "a": layer.outputs}
+    yield from _by_unit(layer, "w", layer.weights, lines, ask)
 
 
-def _answer(model: Any, row: Any, outputs: Floats) -> Blocks:
+def _by_unit(layer: _Layer, label: str, weights: Floats, below: dict[str, Floats], ask: Ask) -> Blocks:
+    """A column for each of the first units, with its weights and then some other figures."""
+    units, sources = ask.first(len(layer.units), _MOST_UNITS), ask.rows(len(layer.sources))
+    lines = [(f"{label} from {layer.sources[at]}", *weights[at, :units]) for at in range(sources)]
+    lines += [("…", *["…"] * units)] * (sources < len(layer.sources))
+    lines += [(name, *values[:units]) for name, values in below.items()]
+    yield Ask(most=len(lines)).table(("", *layer.units[:units]), lines)
+    yield rest(len(layer.units) - units, "unit")
+
+
+def _answer(model: Any, row: Any, outputs: Floats) -> Equation | str:
     prediction = model.predict(row).item(0)
     if hasattr(model, "classes_"):
-        yield f"The prediction is {named(prediction)}."
-    else:
-        working = f"{term(outputs[0])} × {term(model.target_scale_)} + {term(model.target_centre_)}"
-        yield Equation("prediction", "a × deviation + mean", working, number(prediction))
+        return f"The prediction is {named(prediction)}."
+    working = f"{term(outputs[0])} × {term(model.target_scale_)} + {term(model.target_centre_)}"
+    return Equation("prediction", "a × deviation + mean", working, number(prediction))
 
 
-def _backward(
-    net: Any, stepped: Any, outputs: list[Floats], goal: Any, units: list[list[str]], ask: Ask
-) -> Blocks:
+def _backward(layers: list[_Layer], stepped: Any, goal: Any, ask: Ask) -> Blocks:
     # A bias moves by the rate times its unit's error term.
-    deltas = [
-        ((old - new) / _RATE).round(13) for old, new in zip(net.intercepts_, stepped.intercepts_, strict=True)
-    ]
-    last, classes = len(deltas) - 1, getattr(net, "classes_", None)
-    for layer in range(last, -1, -1):
-        names, delta, a = units[layer + 1], deltas[layer], outputs[layer + 1]
-        at = int(np.abs(delta[: ask.first(len(names), _MOST_UNITS)]).argmax())
-        yield Step(f"Backward, to {_layer_name(net, layer)}")
-        if layer == last:
-            aim = goal if classes is None else float(classes[at - len(names)] == goal)
-            yield Equation(
-                "loss",
-                "(a − target)² / 2" if classes is None else "−ln P(the true class)",
-                number(stepped.loss_),
-            )
-            yield Equation(
-                f"δ of {names[at]}", "a − target", f"{term(a[at])} − {term(aim)}", number(delta[at])
-            )
+    moves = zip(layers, stepped.intercepts_, strict=True)
+    deltas = [((layer.biases - moved) / _RATE).round(13) for layer, moved in moves]
+    for at, layer in reversed(list(enumerate(layers))):
+        unit = int(np.abs(deltas[at][:_MOST_UNITS]).argmax())
+        yield Step(f"Backward, to {layer.name}")
+        if layer is layers[-1]:
+            yield from _output_error(layer, unit, deltas[at][unit], stepped, goal)
         else:
-            pairs = zip(net.coefs_[layer + 1][at], deltas[layer + 1], strict=True)
-            yield Equation("slope", _FUNCTIONS[net.activation][1])
-            working = f"slope at {number(a[at])} × ({added([f'{term(w)} × {term(d)}' for w, d in pairs])})"
-            yield Equation(
-                f"δ of {names[at]}", "slope × Σ w × δ of the next layer", working, number(delta[at])
-            )
-        working = (
-            f"{term(net.coefs_[layer][0, at])} − {_RATE} × {term(delta[at])} × {term(outputs[layer][0])}"
-        )
-        yield Equation(
-            f"new w from {units[layer][0]}", "w − rate × δ × a", working, number(stepped.coefs_[layer][0, at])
-        )
-        inputs, shown = ask.first(len(units[layer]), _MOST_UNITS), ask.first(len(names), _MOST_UNITS)
-        lines = (
-            (names[at], delta[at], stepped.intercepts_[layer][at], *stepped.coefs_[layer][:inputs, at])
-            for at in range(shown)
-        )
-        yield Ask(most=shown).table(
-            ("unit", "δ", "new bias", *(f"new w from {name}" for name in units[layer][:inputs])),
-            lines,
-            len(names),
-            "unit",
-        )
-    yield f"That is one step at the rate {_RATE}, on a copy. Training takes many, by Adam, with a penalty on the weights."
+            yield _hidden_error(layer, unit, deltas[at][unit], layers[at + 1].weights[unit], deltas[at + 1])
+        yield _update(layer, unit, deltas[at][unit], stepped.coefs_[at])
+        lines = {"new bias": stepped.intercepts_[at], "δ": deltas[at]}
+        yield from _by_unit(layer, "new w", stepped.coefs_[at], lines, ask)
+    yield f"That is one step at the rate {_RATE}, on a copy. Training takes many, by Adam, with a penalty."
+
+
+def _output_error(layer: _Layer, unit: int, delta: float, stepped: Any, goal: Any) -> Blocks:
+    if hasattr(stepped, "classes_"):
+        loss, aim = "−ln P(the true class)", float(stepped.classes_[unit - len(layer.units)] == goal)
+    else:
+        loss, aim = "(a − target)² / 2", goal
+    yield Equation("loss", loss, number(stepped.loss_))
+    working = f"{term(layer.outputs[unit])} − {term(aim)}"
+    yield Equation(f"δ of {layer.units[unit]}", "a − target", working, number(delta))
+
+
+def _hidden_error(layer: _Layer, unit: int, delta: float, weights: Floats, deltas: Floats) -> Equation:
+    slope = _FUNCTIONS[layer.function][1]
+    formula = f"{slope.format(a='a')} × Σ w × δ of the next layer"
+    working = f"{slope.format(a=term(layer.outputs[unit]))} × ({added(products(weights, deltas))})"
+    return Equation(f"δ of {layer.units[unit]}", formula, working, number(delta))
+
+
+def _update(layer: _Layer, unit: int, delta: float, moved: Floats) -> Equation:
+    at = int(np.abs(layer.inputs[:_MOST_UNITS]).argmax())
+    working = f"{term(layer.weights[at, unit])} − {_RATE} × {term(delta)} × {term(layer.inputs[at])}"
+    name = f"new w from {layer.sources[at]} to {layer.units[unit]}"
+    return Equation(name, "w − rate × δ × a", working, number(moved[at, unit]))

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any
 
-from assay._runtime.words import short
+from assay._runtime.words import exact, short
 from assay.conditions.condition import spell
 from assay.data import Column
 
-_MOST_TERMS, _LONGEST_NAME = 12, 40
+MOST_TERMS = 20
+_FIRST_TERMS, _LONGEST_NAME = 6, 40
 
 
 def number(value: Any, places: int | None = None) -> str:
@@ -23,8 +24,10 @@ def number(value: Any, places: int | None = None) -> str:
         return f"{value:.4g}"
     if places is not None:
         return f"{round(value, places) + 0.0:{grouping}.{places}f}"
-    if math.isclose(round(value, 6), value, rel_tol=1e-13):
-        return f"{value:{grouping}.6f}".rstrip("0").rstrip(".")
+    if math.isclose(tidy := float(f"{value:.10g}"), value, rel_tol=1e-13) and round(tidy, 6) == tidy:
+        return exact(tidy)
+    if value.is_integer():
+        return exact(value)
     return f"{value:{grouping}.{4 if size < 1 else 3 if size < 100 else 2}f}"
 
 
@@ -62,9 +65,9 @@ def decoded(column: Column, code: float) -> str:
     return named(column.to_value(code))
 
 
-def series(values: Sequence[Any] | Any, joint: str = ", ", most: int = _MOST_TERMS) -> str:
+def series(values: Sequence[Any] | Any, joint: str = ", ", most: int = MOST_TERMS) -> str:
     """Values in a row. Of too many, the first few and the last."""
-    kept = values if len(values) <= most else [*values[: most // 2], "…", values[-1]]
+    kept = values if len(values) <= most else [*values[: min(most - 1, _FIRST_TERMS)], "…", values[-1]]
     return joint.join(map(named if joint == ", " else _as_term, kept))
 
 
@@ -73,9 +76,20 @@ def added(values: Sequence[Any] | Any) -> str:
     return series(values, " + ") or "0"
 
 
-def braced(values: Iterable[Any]) -> str:
+def averaged(values: Sequence[Any] | Any, size: float | None = None) -> str:
+    """A sum over its number of terms, or over `size`."""
+    total = added(values) if len(values) < 2 else f"({added(values)})"
+    return f"{total} / {number(len(values) if size is None else size)}"
+
+
+def products(left: Iterable[Any], right: Iterable[Any]) -> list[str]:
+    """The terms of a dot product."""
+    return [f"{term(one)} × {term(other)}" for one, other in zip(left, right, strict=True)]
+
+
+def braced(values: Sequence[Any] | Any) -> str:
     """Values as a set."""
-    return "{" + series(list(values)) + "}"
+    return "{" + series(values) + "}"
 
 
 def _as_term(value: Any) -> str:

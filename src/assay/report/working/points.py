@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from assay._runtime.arrays import Floats
+from assay._runtime.arrays import Floats, Ints
 from assay.distance import formula as f
 from assay.distance.space import Space
 from assay.report.working.ask import Ask, rest
 from assay.report.working.blocks import Blocks, Equation, Step, Table
-from assay.report.working.numerals import added, braced, decoded, named, number, series, term
+from assay.report.working.numerals import MOST_TERMS, added, braced, decoded, named, number, series, term
 
 MOST_POINTS = 12
 _MOST_COLUMNS = 6
 _METRICS = {
     "auto": "Euclidean, with each difference in units of its column's standard deviation",
-    "gower": "Gower's: the mean over the columns of a difference as a share of the range, or 1 for a mismatch",
+    "gower": "Gower's: the mean of each column's difference as a share of its range, or 1 for a mismatch",
     "precomputed": "as given",
 }
 # Under these, a point is no longer the row's own values.
@@ -43,10 +43,10 @@ def values_of(space: Space, point: Floats) -> list[str]:
     return [decoded(*pair) for pair in zip(space.columns[: len(column_names(space))], point, strict=False)]
 
 
-def rows_in_words(positions: Sequence[int] | Floats, ask: Ask) -> str:
+def rows_in_words(positions: Sequence[int] | Ints, ask: Ask) -> str:
     """Some rows as a set of their numbers."""
-    few = positions if len(positions) <= 12 else [*positions[:12], positions[-1]]
-    return braced(ask.number_of(int(position)) for position in few)
+    few = positions if len(positions) <= MOST_TERMS else [*positions[:MOST_TERMS], positions[-1]]
+    return braced([ask.number_of(position) for position in few])
 
 
 def distances_between(space: Space, ask: Ask) -> Blocks:
@@ -73,9 +73,9 @@ def matrix_of(names: Sequence[str], distances: Floats, corner: str = "") -> Tabl
     return Table((corner, *names), tuple(rows))
 
 
-def one_distance(left: Space, right: Space, names: Sequence[str], ask: Ask) -> Blocks:
+def one_distance(left: Space, right: Space, names: Sequence[str], ask: Ask, symbol: str = "d") -> Blocks:
     """The distance from the one point of a space to that of another, column by column."""
-    how, label, total = left.how, f"d({', '.join(names)})", number(left.distances(right)[0, 0])
+    how, label, total = left.how, f"{symbol}({', '.join(names)})", number(left.distances(right)[0, 0])
     if not shows_values(left):
         yield Equation(label, total)
         return

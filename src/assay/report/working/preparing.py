@@ -100,12 +100,12 @@ def _codes(target: pl.Series | None) -> Floats | None:
     return None if target is None else TrainingRows(pl.DataFrame(), {}, target).classes("")
 
 
-def recipe_working(
-    steps: list[tuple[Step, pl.DataFrame, pl.DataFrame]], target: str | None, ask: Ask
-) -> Blocks:
-    """The working of steps that ran, each with the table before and after it."""
-    for step, before, after in steps:
-        names = [name for name in before.columns if target and name.casefold() == target.casefold()]
-        yield from step_working(step, before, after, ask, before[names[0]] if names else None)
+def recipe_working(steps: list[tuple[Any, ...]], target: str | None, ask: Ask) -> Blocks:
+    """The working of steps that ran, each with the table before and after it, and its rows' positions."""
+    steps = [facts for facts in steps if facts[0].name in _EXPLAINERS]
+    for step, before, after, positions in steps:
+        classes = [values for values in before if values.name.casefold() == (target or "").strip().casefold()]
+        numbered = replace(ask, row_numbers=None if positions is None else positions + 1)
+        yield from step_working(step, before, after, numbered, classes[0] if classes else None)
     if not steps:
         yield "There is working to show with --impute, --smooth, --discretize, --scale or --encode."

@@ -1,6 +1,7 @@
 """RIPPER: growing each rule by FOIL's gain, pruning it, and optimising the list."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from assay._runtime.arrays import Int32s
@@ -12,7 +13,7 @@ from assay.predict.ripper.learning import SURPLUS_BITS, precision
 from assay.predict.ripper.wording import rule_of
 from assay.report.working.ask import NEEDS_BOTH, Ask, rest
 from assay.report.working.blocks import Block, Blocks, Equation, Step, Title
-from assay.report.working.examples import fitted_again, unless_same
+from assay.report.working.examples import fitted_again, title_for, unless_same
 from assay.report.working.numerals import named, number
 
 _FIRST_RULES, _FIRST_CLASSES = 3, 3
@@ -62,7 +63,7 @@ class _Notes:
             ]
 
     def covered(self, cover: Cover, label: int) -> None:
-        ending = f"After optimising, {counted(len(cover.drafts), 'rule')} for this class: {number(cover.bits)} bits."
+        ending = f"This class ends with {counted(len(cover.drafts), 'rule')}, in {number(cover.bits)} bits."
         self.lists[-1].append(_Class(label, [*self.blocks, ending]))
         self.blocks, self.grown, self.rivalries = [], 0, 0
 
@@ -86,7 +87,7 @@ def ripper(model: Any, ask: Ask) -> Blocks:
         rule=notes.rule, rivals=notes.rivals, covered=notes.covered, listed=notes.listed, chosen=notes.choose
     ):
         again = fitted_again(model, ask)
-    yield Title(f"RIPPER for {named(model.target_name_)}")
+    yield title_for("RIPPER", model, ask)
     if again is None:
         yield NEEDS_BOTH
     else:
@@ -96,7 +97,7 @@ def ripper(model: Any, ask: Ask) -> Blocks:
         for label, blocks in classes[: ask.first(len(classes), _FIRST_CLASSES)]:
             yield Title(f"Rules for {named(model.classes_.tolist()[label])}")
             yield from blocks
-        yield rest(len(classes) - ask.first(len(classes), _FIRST_CLASSES), "label")
+        yield rest(len(classes) - ask.first(len(classes), _FIRST_CLASSES), "class", "classes")
     yield Title("The rules, of which the first that applies decides")
     lines = (
         (str(one.rule) if len(one.rule) else "otherwise", named(one.prediction), one.record)
@@ -114,16 +115,16 @@ def _method(lists: int) -> Blocks:
     yield Equation("pruning value", "(p − n) / (p + n)")
     yield (
         "Pruning keeps the start of the rule with the highest value, smoothed by one more row of each kind. "
-        f"Rules are added until the description is {SURPLUS_BITS} bits past its shortest, and then those that do "
-        "not shorten it are dropped."
-        + f" Of {lists} lists from different random splits, this is the most typical."
-        * (lists > 1)
+        f"Rules are added until the description is {SURPLUS_BITS} bits past its shortest, and then those "
+        "that do not shorten it are dropped."
     )
+    if lists > 1:
+        yield f"Of {lists} lists from different random splits, this is the most typical."
 
 
 def _growing(cover: Cover, rows: Int32s, tests: Tests, ask: Ask) -> Blocks:
     counts = [cover.fresh(kept) for kept in (rows, *cover.grid.narrowing(tests, rows))]
-    gains = [foil_gain(*before, *after) for before, after in zip(counts, counts[1:], strict=False)]
+    gains = [foil_gain(*before, *after) for before, after in pairwise(counts)]
     lines = (
         (_words(cover, (test,)), *after, gain)
         for test, after, gain in zip(tests, counts[1:], gains, strict=True)
@@ -155,7 +156,8 @@ def _pruning(cover: Cover, rows: Int32s, tests: Tests, kept: Tests, ask: Ask) ->
     right, wrong = map(number, cover.fresh(draft.rows))
     bits = f"The description goes from {number(cover.bits)} to {number(cover.bits_with(draft))} bits."
     verdict = bits if cover.mostly_right(draft) else "That is not mostly right, so it is not added."
-    yield f"The rule is: {_words(cover, draft.tests)}. On all the rows left, p = {right} and n = {wrong}. {verdict}"
+    rule = _words(cover, draft.tests)
+    yield f"The rule is: {rule}. On all the rows left, p = {right} and n = {wrong}. {verdict}"
 
 
 def _optimising(cover: Cover, rivals: list[Draft], best: Draft) -> Blocks:

@@ -1,6 +1,5 @@
 """Rules from frequent itemsets: pruning by confidence, and the measures of those that are left."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -8,23 +7,26 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from assay._runtime.words import counted
+from assay._runtime.recall import recalled
 from assay.patterns.budget import attempt
 from assay.patterns.frequent.scope import codes_of
-from assay.report.working.apriori import inputs_of
+from assay.report.working.apriori import NO_BASKETS
 from assay.report.working.ask import Ask
 from assay.report.working.blocks import Blocks, Equation, Step, Title
 from assay.report.working.numerals import braced, number
 
 _FEW_RULES, _MOST_RULES, _LONGEST = 200, 20_000, 7
+_Rule = dict[str, Any]
 _Key = tuple[frozenset[Any], frozenset[Any]]
 
 
 def rules(result: Any, ask: Ask) -> Blocks:
     """The working of `rules`: on all itemsets if they are few, and else on that of the first rule."""
-    miner = inputs_of(result)
+    if (miner := recalled(result)) is None:
+        yield NO_BASKETS
+        return
     yield Title("Association rules")
-    yield f"Rules come from the itemsets that at least {result.min_count:,} of the {counted(result.size, 'basket')} hold."
+    yield f"Rules come from the itemsets in at least {result.min_count:,} of {result.size:,} baskets."
     yield Equation("support", "count of both sides / baskets")
     yield Equation("confidence", "count of both sides / count of the left")
     yield Equation("lift", "confidence / support of the right")
@@ -41,7 +43,7 @@ def rules(result: Any, ask: Ask) -> Blocks:
         yield from _measures(shown, len(result) or len(shown), result.size, ask)
     if result.significant:
         yield Step("Test them")
-        yield f"Each rule is then tested against chance, allowing for the size of the search. {result.summary}"
+        yield f"Each rule is tested against chance, allowing for the size of the search. {result.summary}"
     elif not len(result):
         yield "No rule reaches the thresholds."
 
@@ -61,59 +63,47 @@ def _narrowed(miner: Any, items: list[Any]) -> Any:
 def _pruning(every: pl.DataFrame, confident: pl.DataFrame, floor: Fraction, ask: Ask) -> Blocks:
     kept = set(map(_key, confident.iter_rows(named=True)))
     ordered = sorted(every.iter_rows(named=True), key=_by_itemset)
-
-    def lines() -> Iterator[tuple[Any, ...]]:
-        for rule in ordered:
-            left, right = _key(rule)
-            failed = [
-                item
-                for item in rule["consequent"]
-                if len(right) > 1 and (left | {item}, right - {item}) not in kept
-            ]
-            if failed:
-                parent = _words(
-                    [*rule["antecedent"], failed[0]], [one for one in rule["consequent"] if one != failed[0]]
-                )
-                yield _words(rule["antecedent"], rule["consequent"]), "", f"prune: {parent} fails"
-            else:
-                verdict = "keep" if (left, right) in kept else "too low"
-                yield _words(rule["antecedent"], rule["consequent"]), _confidence(rule), verdict
-
     yield Step(f"Split each itemset, and keep the rules with a confidence of at least {number(floor)}")
     if any(len(rule["consequent"]) > 1 for rule in ordered):
-        yield "Moving an item to the right never raises confidence, so a rule that fails prunes all made from it."
-    yield ask.table(("rule", "confidence", "verdict"), lines(), len(ordered), "rule")
+        yield "Moving an item to the right never raises confidence, so a failed rule prunes all made from it."
+    lines = ((_words(*_key(rule)), *_verdict(rule, kept)) for rule in ordered)
+    yield ask.table(("rule", "confidence", "verdict"), lines, len(ordered), "rule")
+
+
+def _verdict(rule: _Rule, kept: set[_Key]) -> tuple[str, str]:
+    left, right = _key(rule)
+    for item in rule["consequent"] if len(right) > 1 else ():
+        if (parent := (left | {item}, right - {item})) not in kept:
+            return "", f"prune: {_words(*parent)} fails"
+    return _confidence(rule), "keep" if (left, right) in kept else "too low"
 
 
 def _measures(table: pl.DataFrame, total: int, size: int, ask: Ask) -> Blocks:
+    def line(rule: _Rule) -> tuple[str, ...]:
+        support = f"{rule['count']:,} / {size:,} = {number(rule['support'])}"
+        lift = f"{_short(rule['confidence'])} / ({rule['consequent_count']:,} / {size:,})"
+        return _words(*_key(rule)), support, _confidence(rule), f"{lift} = {number(rule['lift'])}"
+
     yield Step("Measure the rules")
-    lines = (
-        (
-            _words(rule["antecedent"], rule["consequent"]),
-            f"{rule['count']:,} / {size:,} = {number(rule['support'])}",
-            _confidence(rule),
-            f"{_short(rule['confidence'])} / ({rule['consequent_count']:,} / {size:,}) = {number(rule['lift'])}",
-        )
-        for rule in table.iter_rows(named=True)
-    )
+    lines = map(line, table.iter_rows(named=True))
     yield ask.table(("rule", "support", "confidence", "lift"), lines, total, "rule")
 
 
-def _key(rule: dict[str, Any]) -> _Key:
+def _key(rule: _Rule) -> _Key:
     return frozenset(rule["antecedent"]), frozenset(rule["consequent"])
 
 
-def _by_itemset(rule: dict[str, Any]) -> tuple[int, list[str], int]:
+def _by_itemset(rule: _Rule) -> tuple[int, list[str], int]:
     """The longest itemsets first, as those have most to prune."""
     union = sorted(map(str, [*rule["antecedent"], *rule["consequent"]]))
     return -len(union), union, len(rule["consequent"])
 
 
-def _words(antecedent: list[Any], consequent: list[Any]) -> str:
-    return f"{braced(antecedent)} → {braced(consequent)}"
+def _words(antecedent: frozenset[Any], consequent: frozenset[Any]) -> str:
+    return f"{braced(sorted(antecedent))} → {braced(sorted(consequent))}"
 
 
-def _confidence(rule: dict[str, Any]) -> str:
+def _confidence(rule: _Rule) -> str:
     return f"{rule['count']:,} / {rule['antecedent_count']:,} = {_short(rule['confidence'])}"
 
 

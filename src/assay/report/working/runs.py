@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from assay._runtime.recall import recalled
-from assay._runtime.words import listed
 from assay.data.table import Table
 from assay.report.working import explainer_of
 from assay.report.working.ask import Ask
@@ -29,7 +28,7 @@ def learning(result: Any, ask: Ask) -> Blocks:
             model, replace(ask, X=trial.table, y=pl.Series(model.target_name_, labels.tolist()))
         )
     else:
-        yield _none_for(f"the model {result.name}", "--model", "tree", "ripper", "bayes", "knn", "mlp")
+        yield _none_for(f"the model {result.name}", "--model tree, ripper, bayes, knn or mlp")
     yield from validation(result.validation, ask)
 
 
@@ -91,17 +90,7 @@ def segmentation(result: Any, ask: Ask) -> Blocks:
     elif model is None and result.segments and selection.method in ("kmeans", "kprototypes"):
         yield from passes(selection.space, selection.labels, ask)
     else:
-        yield _none_for(
-            "this clustering",
-            "--method",
-            "kmeans",
-            "dbscan",
-            "single",
-            "complete",
-            "average",
-            "ward",
-            "diana",
-        )
+        yield _none_for("this clustering", "--method kmeans, dbscan, diana or a linkage")
     if result.silhouette is not None:
         is_whole = len(result.silhouette.values) == len(result.numbers)
         yield from silhouette(result.silhouette, ask if is_whole else Ask(most=ask.most))
@@ -117,8 +106,8 @@ def unusual(result: Any, ask: Ask) -> Blocks:
     if (model := recalled(result)) is not None and (explain := explainer_of(model)):
         yield from explain(model, replace(ask, row_numbers=result.profile.table.row_numbers))
     else:
-        yield _none_for(f"the method {result.method}", "--method", "lof")
+        yield _none_for(f"the method {result.method}", "--method lof")
 
 
-def _none_for(what: str, option: str, *others: str) -> str:
-    return f"There are no steps to show for {what}. There are with {option} {listed(others, 9, 'or')}."
+def _none_for(what: str, options: str) -> str:
+    return f"There are no steps to show for {what}. There are with {options}."

@@ -61,7 +61,8 @@ class Working:
     def _groups(self) -> Iterator[list[Block]]:
         """Each block by itself, but equations that follow each other together."""
         for together, group in groupby(self.blocks, lambda block: isinstance(block, Equation)):
-            yield from [list(group)] if together else ([block] for block in group)
+            blocks = list(group)
+            yield from [blocks] if together else ([block] for block in blocks)
 
 
 def form_of(path: Location) -> str:
@@ -97,7 +98,20 @@ def _equations(group: list[Block]) -> list[str]:
         if len(whole) <= _WIDTH or not others:
             lines.append(whole)
         else:
-            lines += [f"{first} = {others[0]}", *(f"{margin} = {side}" for side in others[1:])]
+            for lead, side in zip([first, *[margin] * len(others)], others, strict=False):
+                lines += _wrapped(side, f"{lead} = ", f"{margin}   ")
+    return lines
+
+
+def _wrapped(side: str, lead: str, margin: str) -> list[str]:
+    """A side of an equation, broken only before a term of a sum or after a comma."""
+    terms = re.split(r" (?=[+−] )|(?<=,) ", side)
+    lines = [lead + terms[0]]
+    for term in terms[1:]:
+        if len(lines[-1]) + len(term) < _WIDTH:
+            lines[-1] += f" {term}"
+        else:
+            lines.append(margin + term)
     return lines
 
 

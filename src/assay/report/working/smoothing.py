@@ -8,7 +8,7 @@ from assay._runtime.arrays import Floats
 from assay.report.working.ask import Ask
 from assay.report.working.blocks import Blocks, Equation, Step
 from assay.report.working.change import Change
-from assay.report.working.numerals import added, named, number, series, term
+from assay.report.working.numerals import added, averaged, named, number, series, term
 from assay.splits.tally import Tally
 
 
@@ -54,7 +54,7 @@ def _bins(change: Change, learned: Any, ask: Ask) -> Blocks:
 
 def _centre(values: Floats, centre: float, method: str) -> tuple[Any, ...]:
     used = values if method == "means" else values[(len(values) - 1) // 2 : len(values) // 2 + 1]
-    working = f"({added(used)}) / {len(used):,}" if len(used) > 1 else "the middle value"
+    working = averaged(used) if len(used) > 1 else "the middle value"
     return working, centre, series(np.full(len(values), centre))
 
 

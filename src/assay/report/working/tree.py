@@ -2,13 +2,11 @@
 
 from typing import Any
 
-import numpy as np
-
 from assay._runtime.recall import listening
 from assay.report.working.ask import NEEDS_BOTH, Ask
-from assay.report.working.blocks import Blocks, Equation, Step, Title
-from assay.report.working.examples import fitted_again, unless_same
-from assay.report.working.numerals import named, number, series
+from assay.report.working.blocks import Blocks, Equation, Step
+from assay.report.working.examples import fitted_again, title_for, unless_same
+from assay.report.working.numerals import added, named, number, products, series
 from assay.report.working.tree_growth import Growth
 from assay.report.working.tree_pruning import pruning
 from assay.report.working.tree_splits import splits
@@ -22,10 +20,14 @@ def either_tree(model: Any, ask: Ask) -> Blocks:
 def tree(model: Any, ask: Ask) -> Blocks:
     """The working of a fitted tree. Its steps are heard as it is fitted again."""
     growth, pruned = Growth(ask), []
-    listeners = {"growing": growth.start, "contest": growth.hear, "grown": growth.finish}
-    with listening(**listeners, pruning=lambda *facts: pruned.append(facts)):
+    with listening(
+        growing=growth.start,
+        contest=growth.hear,
+        grown=growth.finish,
+        pruning=lambda *facts: pruned.append(facts),
+    ):
         again = fitted_again(model, ask)
-    yield Title(f"A tree for {named(model.target_name_)}")
+    yield title_for("A tree", model, ask)
     if again is None:
         yield NEEDS_BOTH
     else:
@@ -40,7 +42,7 @@ def tree(model: Any, ask: Ask) -> Blocks:
 
 
 def _nodes(model: Any, ask: Ask) -> Blocks:
-    yield Step("Read off the tree")
+    yield Step("Read off the tree, in which a threshold is a round number inside its gap")
     nodes, has_classes = model.nodes(), hasattr(model, "counts_")
     lines = (
         (
@@ -57,19 +59,21 @@ def _nodes(model: Any, ask: Ask) -> Blocks:
 
 def _errors(model: Any) -> Blocks:
     rows, leaves = number(model.rows_[0]), model.get_n_leaves()
-    errors, tests = number(np.round(model.optimistic_error_ * model.rows_[0], 9)), model.tree_.size - leaves
+    errors, tests = round(model.optimistic_error_ * model.rows_[0], 9), model.tree_.size - leaves
     yield Step("Estimate its error")
-    yield Equation("optimistic error", "errors / n", f"{errors} / {rows}", number(model.optimistic_error_))
+    yield Equation(
+        "optimistic error", "errors / n", f"{number(errors)} / {rows}", number(model.optimistic_error_)
+    )
     yield Equation(
         "pessimistic error",
         "(errors + penalty × leaves) / n",
-        f"({errors} + {number(model.penalty)} × {leaves:,}) / {rows}",
+        f"({number(errors)} + {number(model.penalty)} × {leaves:,}) / {rows}",
         number(model.pessimistic_error_),
     )
     code = model._code(model.rows_[0])
     yield Equation(
         "description length",
         "errors × log₂ n + inner nodes × log₂ columns + leaves × log₂ classes",
-        f"{errors} × {number(code.error)} + {tests:,} × {number(code.test)} + {leaves:,} × {number(code.leaf)}",
+        added(products((errors, tests, leaves), code)),
         f"{number(model.description_length_)} bits",
     )

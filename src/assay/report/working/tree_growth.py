@@ -15,8 +15,10 @@ from assay.predict.tree.nodes import Tree
 from assay.predict.tree.sums import leaf_sums
 from assay.report.working.ask import Ask
 from assay.report.working.numerals import braced, decoded, named, number
+from assay.report.working.stepping import in_python
 from assay.splits.edges import midpoints
-from assay.splits.scoring import SIZE, Labels
+from assay.splits.scoring import SIZE, SQUARES, TOLERANCE, Labels
+from assay.splits.sorting import rank_of, row_of
 
 _FEW_NODES, _FIRST_NODES, _FEW_COLUMNS = 7, 3, 4
 
@@ -37,7 +39,7 @@ class Candidate(NamedTuple):
     branches: list[str]
     sums: Floats
     gain: float
-    net_gain: float
+    price: float
     information: float
     merit: float
     cuts: Cuts | None
@@ -106,9 +108,8 @@ class Growth:
 
     def _choice(self, contest: Contest, at: int) -> Choice:
         able = np.flatnonzero(contest.scores[search.WAYS, at])
-        keys = (-contest.gains[at, able], -contest.merits[at, able], able != contest.winners[at])
-        if not np.isfinite(contest.merits[at]).any():
-            keys = keys[:1]  # type: ignore[assignment]
+        wins = (able == contest.winners[at]) & np.isfinite(contest.merits[at, able])
+        keys = (-contest.gains[at, able], -contest.merits[at, able], ~wins)
         best = able[np.lexsort(keys)][: self.ask.rows(len(able))]
         detailed = self.ask.first(len(best), _FEW_COLUMNS) if self.is_small else 1
         candidates = [
@@ -119,7 +120,10 @@ class Growth:
     def _candidate(self, contest: Contest, at: int, position: int, with_cuts: bool) -> Candidate:
         sample, batch, column = contest.sample, contest.batch, self.matrix.columns[position]
         entries = sample.entries[position, batch.starts[at] : batch.stops[at]]
-        rows, runs = entries & 0xFFFFFFFF, np.cumsum(np.append(0, np.diff(entries >> 32) != 0))
+        rows, runs = (
+            in_python(row_of)(entries),
+            np.unique(in_python(rank_of)(entries), return_inverse=True)[1],
+        )
         values = self.matrix.values[position, rows][np.flatnonzero(np.diff(runs, prepend=-1))]
         labels, width = Labels._make(part[rows] for part in sample.labels), batch.sums.shape[1]
         ways, gain, _, information, place, with_gaps = contest.scores[:, at, position]
@@ -136,9 +140,11 @@ class Growth:
                 if with_cuts
                 else None
             )
-        figures = np.array([gain, contest.gains[at, position], information]) / batch.sums[at, SIZE]
+        size, merit = batch.sums[at, SIZE], contest.merits[at, position]
+        price = gain - contest.gains[at, position]
+        gain = gain if gain > TOLERANCE * batch.sums[at, SQUARES] else 0.0
         sums = leaf_sums(sides[runs], int(ways), labels, width)
-        return Candidate(column, words, sums, *figures, contest.merits[at, position], cuts)
+        return Candidate(column, words, sums, gain / size, price / size, information / size, merit, cuts)
 
     def _cuts(
         self, column: Column, values: Floats, runs: Ints, best: int, labels: Labels, width: int

@@ -1,6 +1,6 @@
 """Each decision of a tree's pruning."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,63 +18,75 @@ from assay.splits.scoring import SIZE
 _OUTCOMES = {KEPT: "keep", STOPPED: "stop early", REPLACED: "prune", RAISED: "raise its largest branch"}
 
 
+class _Decision(NamedTuple):
+    """The facts of one of the `Verdicts`."""
+
+    node: float
+    source: float
+    outcome: float
+    as_leaf: float
+    as_tree: float
+    as_stump: float
+    as_raised: float
+    as_test: float
+
+
 def pruning(growth: Growth, verdicts: Verdicts, judge: Judge, ask: Ask) -> Blocks:
     """The costs that each inner node was judged by."""
     if not (total := int(verdicts.outcomes.sum())):
         return
+    decisions = list(map(_Decision._make, verdicts.facts[: ask.rows(total)].tolist()))
     yield Step("Prune, from the leaves up")
-    yield from _prices(judge, held_out=verdicts.sums.shape[1] > 1)
-    facts, sums = verdicts.facts[:total], verdicts.sums[:total]
-    raising = bool(np.isfinite(facts[: ask.rows(total), 6]).any())
-
-    def line(fact: Floats, own: Floats) -> tuple[Any, ...]:
-        node, _, outcome, as_leaf, as_tree, as_stump, as_raised = fact
-        # Pricing a raised branch stops as soon as it costs too much.
-        raised = "" if np.isinf(as_raised) else f"{'≥ ' * int(outcome != RAISED)}{number(as_raised)}"
-        costs = (as_leaf, as_stump if outcome == STOPPED else as_tree, *[raised] * raising)
-        test = short(growth.test(int(node)), 44)
-        return int(node), test, own[GROWN, SIZE], _errors(own, judge), *costs, _OUTCOMES[outcome]
-
-    yield _first_leaf(facts[0], sums[0], judge)
-    names = (
-        "node",
-        "branch",
-        "rows",
-        "errors",
-        "as a leaf",
-        "as a subtree",
-        *["raised"] * raising,
-        "decision",
-    )
-    yield ask.table(names, map(line, facts, sums), total, "decision")
+    yield from _prices(judge, any(one.as_test < 0 for one in decisions), verdicts.sums.shape[1] > 1)
+    yield _first_leaf(decisions[0], verdicts.sums[0], judge)
+    records = [_record(*pair, growth, judge) for pair in zip(decisions, verdicts.sums, strict=False)]
+    names = [name for name in records[0] if any(record[name] != "" for record in records)]
+    yield ask.table(names, ([record[name] for name in names] for record in records), total, "decision")
     kept, stopped, replaced, raised = verdicts.outcomes.tolist()
     yield f"In all: {counted(kept, 'subtree')} kept, {stopped + replaced:,} pruned and {raised:,} raised."
 
 
-def _prices(judge: Judge, *, held_out: bool) -> Blocks:
-    errors = "squared error" if judge.numeric else "errors"
-    bound = f"U({errors}, rows)" if judge.confidence else f"{errors}{' on the held-out rows' * held_out}"
-    yield Equation("cost of a leaf", bound + f" + {number(judge.leaf_price)}" * bool(judge.leaf_price))
-    test = f" + {number(judge.test_price)}{' × the variance at the node' * judge.numeric} for each test"
-    yield Equation(
-        "cost of a subtree", "the sum for its leaves, as already pruned" + test * bool(judge.test_price)
-    )
-    sentences = [
-        f"U is C4.5's upper limit on the errors, at the confidence {judge.confidence:g}."
-        * bool(judge.confidence),
-        "A test that surely ranks the rows better earns back that gain."
-        * bool(np.isfinite(judge.telling_gain)),
-        f"The simpler tree wins unless it costs {f'over {judge.slack:g} ' * bool(judge.slack)}more.",
-    ]
-    yield " ".join(filter(None, sentences))
+def _record(one: _Decision, sums: Floats, growth: Growth, judge: Judge) -> dict[str, Any]:
+    # Pricing a raised branch stops as soon as it costs too much.
+    raised = one.as_raised if one.outcome == RAISED else "more" * (one.outcome == KEPT)
+    return {
+        "node": int(one.node),
+        "branch": short(growth.test(int(one.node)), 44),
+        "rows": sums[GROWN, SIZE],
+        "errors": _errors(sums, judge),
+        "as a leaf": one.as_leaf,
+        "as a subtree": one.as_stump if one.outcome == STOPPED else one.as_tree,
+        "its test": one.as_test or "",
+        "raised": raised if np.isfinite(one.as_raised) else "",
+        "decision": _OUTCOMES[int(one.outcome)],
+    }
 
 
-def _first_leaf(fact: Floats, sums: Floats, judge: Judge) -> Equation:
-    errors, price = number(_errors(sums, judge)), f" + {number(judge.leaf_price)}" * bool(judge.leaf_price)
-    bound = [f"U({errors}, {number(sums[GROWN, SIZE])})", number(fact[3] - judge.leaf_price)]
-    sides = (side + price for side in (bound if judge.confidence else [errors]))
-    return Equation(f"node {int(fact[0])} as a leaf", *sides, number(fact[3]))
+def _prices(judge: Judge, has_credit: bool, is_held_out: bool) -> Blocks:
+    errors = ("squared error" if judge.numeric else "errors") + " on the held-out rows" * is_held_out
+    leaf = f"U({errors}, rows)" if judge.confidence else errors
+    tests = " + those of its tests" * bool(judge.test_price or has_credit)
+    yield Equation("cost of a leaf", leaf + _leaf_price(judge))
+    yield Equation("cost of a subtree", f"the costs of its leaves, as already pruned{tests}")
+    if judge.test_price:
+        yield Equation("cost of a test", number(judge.test_price) + " × the node's variance" * judge.numeric)
+    bound = f"U is C4.5's upper limit on the errors, at the confidence {judge.confidence:g}. "
+    credit = "A test that surely ranks the rows better has a cost below 0: the squared error that it saves. "
+    margin = f"over {judge.slack:g} " * bool(judge.slack)
+    opening = bound * bool(judge.confidence) + credit * has_credit
+    yield f"{opening}A leaf, or the largest branch raised in its place, wins unless it costs {margin}more."
+
+
+def _first_leaf(one: _Decision, sums: Floats, judge: Judge) -> Equation:
+    errors = number(_errors(sums, judge))
+    bound = [f"U({errors}, {number(sums[GROWN, SIZE])})", number(one.as_leaf - judge.leaf_price)]
+    sides = (side + _leaf_price(judge) for side in (bound if judge.confidence else [errors]))
+    return Equation(f"node {int(one.node)} as a leaf", *sides, number(one.as_leaf))
+
+
+def _leaf_price(judge: Judge) -> str:
+    return f" + {number(judge.leaf_price)}" if judge.leaf_price else ""
 
 
 def _errors(sums: Floats, judge: Judge) -> float:
-    return round(in_python(leaf_cost)(sums, Judge(numeric=judge.numeric)), 9)
+    return float(in_python(leaf_cost)(sums, Judge(numeric=judge.numeric)))
