@@ -20,7 +20,7 @@ app = typer.Typer(
 )
 _COMMANDS = (
     *("mine", "rows", "check", "profile", "clean", "dedupe", "features", "learn", "apply", "export"),
-    *("cluster", "outliers", "distance", "itemsets", "rules", "sequences", "convert"),
+    *("cluster", "outliers", "distance", "itemsets", "rules", "sequences", "privacy", "anonymize", "convert"),
 )
 for _name in _COMMANDS:
     # A vector may start with a minus sign.
