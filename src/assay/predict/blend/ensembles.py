@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from assay._runtime.arrays import Bytes, Floats, Int32s, Ints, Mask
 from assay.predict.blend.growth import LEAF, Limits, Nodes, Scratch, add_predictions, grow
 
-_RATE, _SHARE, _DEPTH, _GAIN = 0.1, 0.6, 6, 2.0
+_RATE, _SHARE, _DEPTH, _GAIN, _LEAST_DOUBT = 0.1, 0.6, 6, 2.0, 0.05
 _MOST_LEAVES = 2000
 
 
@@ -74,6 +74,12 @@ class _Grower:
         size = grow(self.codes, self.nominal, sums, rows, limits, seed, self.nodes, self.room)
         return Nodes(self.nodes.links[:size].copy(), self.nodes.values[:size] * scale)
 
+    def node_sums(self, amounts: Floats, rows: Ints, tree: Nodes) -> Floats:
+        """The sums of `amounts[row]` in each node of the last tree, whose growth reordered `rows`."""
+        running = np.pad(np.cumsum(amounts[rows], axis=0), ((1, 0), (0, 0)))
+        starts, stops = self.room.spans[: len(tree.links), :2].T
+        return np.asarray(running[stops] - running[starts])
+
 
 def deep_trees(
     codes: Bytes, nominal: Mask, targets: Floats, generator: np.random.Generator, *, classes: bool
@@ -106,22 +112,34 @@ class Booster:
         return Trees.of(np.zeros_like(self.start), self.trees[-rounds:])
 
     def _next_tree(self) -> Nodes:
-        grower, (columns, rows) = self.grower, self.grower.codes.shape
+        grower, rows = self.grower, len(self.targets)
         expected = chances(self.scores) if self.classes else self.scores
-        sums = np.ones((rows, expected.shape[1] + 1))
-        sums[:, 1:] = self.targets - expected
-        if self.classes:
-            sums[:, 0] = (expected * (1 - expected)).max(axis=1) + 1e-9
-        # Gains are judged against the noise, so that trees are only as deep as the signal is.
-        noise = float(np.square(sums[:, 1:]).sum() / sums[:, 0].sum())
-        depth = _DEPTH + int(math.log2(expected.shape[1]))
-        limits = Limits(
-            depth, math.ceil(columns * _SHARE), 0.5 if self.classes else 3.0, 1.0, _GAIN * noise + 1e-12
-        )
+        curvatures = expected * (1 - expected) + 1e-9 if self.classes else np.ones_like(expected)
+        sums = np.column_stack([curvatures.max(axis=1), self.targets - expected])
+        limits = self._limits(sums, curvatures)
         drawn = np.flatnonzero(grower.generator.random(rows) < _SHARE) if rows > 20 else np.arange(rows)
-        tree = grower.tree(sums, drawn if len(drawn) else np.arange(rows), limits, _RATE)
+        drawn = drawn if len(drawn) else np.arange(rows)
+        tree = grower.tree(sums, drawn, limits, _RATE)
+        if curvatures.shape[1] > 1:
+            # The classes shared one weight while the tree grew. Each now takes its own Newton step.
+            shared, own = (grower.node_sums(one, drawn, tree) for one in (sums[:, :1], curvatures))
+            tree.values[:] *= (shared + limits.ridge) / (own + limits.ridge)
         add_predictions(grower.codes, grower.nominal, tree, np.zeros(1, np.int64), self.scores)
         return tree
+
+    def _limits(self, sums: Floats, curvatures: Floats) -> Limits:
+        # Gains are judged against the noise, so that trees are only as deep as the signal is.
+        noise = float(np.square(sums[:, 1:]).sum() / sums[:, 0].sum())
+        depth, tries = (
+            _DEPTH + int(math.log2(curvatures.shape[1])),
+            math.ceil(len(self.grower.codes) * _SHARE),
+        )
+        if not self.classes:
+            return Limits(depth, tries, 3.0, 1.0, _GAIN * noise + 1e-12)
+        # Weights shrink as the model grows sure, and fixed limits would soon forbid every split.
+        first = chances(self.start[None])
+        doubt = max(_LEAST_DOUBT, float(curvatures.mean() / (first * (1 - first)).mean()))
+        return Limits(depth, tries, doubt / 2, doubt, _GAIN * noise + 1e-12)
 
 
 def chances(scores: Floats) -> Floats:
