@@ -34,6 +34,20 @@ class Rule:
         return list(dict.fromkeys(condition.column.name for condition in self))
 
     @property
+    def clauses(self) -> list[tuple[str, str]]:
+        """Each column's name, with what the rule says of it. Two bounds make one clause."""
+        lower_first = sorted(self, key=lambda condition: condition.operator != ">")
+        return [
+            (
+                name,
+                " but ".join(
+                    condition.predicate for condition in lower_first if condition.column.name == name
+                ),
+            )
+            for name in self.columns
+        ]
+
+    @property
     def phrases(self) -> list[tuple[str, str]]:
         """Each column's name, with the words that follow it. Two bounds, or several words, make one."""
         return [(name, _phrase([one for one in self if one.column.name == name])) for name in self.columns]
