@@ -1,5 +1,6 @@
 import csv
 import json
+import pickle
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -26,6 +27,14 @@ def smallest_group(rows, quasi):
 def rows_of(path):
     with Path(path).open(newline="") as stream:
         return list(csv.DictReader(stream))
+
+
+def test_e29_a_missing_key_is_a_group(cli, file):
+    path = file("age,zip\n30,A\n30,A\n40,B\n40,B\n?,C\n")
+    record = json.loads(cli("privacy", path, "--quasi", "age,zip", "--json").out)
+    assert (record["k"], record["unique_share"]) == (1, 0.2)
+    assert cli("anonymize", path, "--quasi", "age,zip", "--k", 2, "-o", "out.csv").status == 0
+    assert smallest_group(rows_of("out.csv"), ["age", "zip"]) == 2
 
 
 def test_risk_equals_a_plain_count():
@@ -86,6 +95,20 @@ def test_every_released_cell_is_true_of_its_row(k):
         assert all(map(covers, released[name].cast(pl.String), table[name]))
 
 
+@pytest.mark.parametrize("suffix", [*write.TABLE_SUFFIXES, ".csv.gz", ".jsonl.gz"])
+def test_each_format_holds_the_guarantee_and_no_identifier(cli, tmp_path, suffix):
+    table = people().with_columns(note=pl.format("seen by the nurse on day {}", "row"))
+    table.write_csv(tmp_path / "t.csv")
+    done = cli(
+        "anonymize", "t.csv", "--quasi", "age,zip,sex", "--sensitive", "illness", "--l", 2, "-o", f"o{suffix}"
+    )
+    assert done.status == 0, done.err
+    assert secrets_in(done.out + done.err, table) == []
+    again = risk(tmp_path / f"o{suffix}", QUASI, "illness")
+    assert (again.k >= 5, again.l >= 2, again.rows, again.identifiers) == (True, True, 300, [])
+    assert assay.read(tmp_path / f"o{suffix}").columns == [*QUASI, "illness", "late"]
+
+
 @pytest.mark.parametrize("suffix", write.TABLE_SUFFIXES)
 def test_a_file_that_misses_the_guarantee_never_appears(tmp_path, monkeypatch, suffix):
     result, honest = anonymize(people(), QUASI), write._WRITERS[suffix]
@@ -134,10 +157,88 @@ def test_a_column_that_restates_a_quasi_identifier_is_generalised_with_it():
     assert set(result.table["town"]) == {"Italy", "*"}
 
 
+def test_hierarchies_from_a_mapping_or_a_file(cli, file):
+    table = pl.DataFrame({"town": ["Lyon", "Lyon", "Lyon", "Nice", "Bonn", "Ulm", "Ulm", "Bari", "Pisa"] * 2})
+    expected = {"France": 8, "Germany": 6, "Italy": 4}
+    assert Counter(anonymize(table, "town", 4, hierarchies={"town": TOWNS}).table["town"]) == expected
+    tiers = file("".join(f"{town};{country};Europe;*\n" for town, country in TOWNS.items()), "towns.csv")
+    cli(
+        "anonymize",
+        file(table.write_csv()),
+        "--quasi",
+        "town",
+        "--k",
+        4,
+        "--hierarchy",
+        f"town={tiers}",
+        "-o",
+        "o.csv",
+    )
+    assert Counter(row["town"] for row in rows_of("o.csv")) == expected
+    with pytest.raises(AssayError, match="no broader value for 5 of its 6"):
+        anonymize(table, "town", 4, hierarchies={"town": {"Lyon": "France"}})
+
+
 def test_a_group_has_k_people_where_each_has_many_rows():
     visits = people(50).select("b", *QUASI)[np.arange(400) % 50]
     released = anonymize(visits, QUASI, 5, pseudonymize="b").table
     assert released.group_by(QUASI).agg(pl.col("b").n_unique())["b"].min() >= 5
+
+
+def test_pseudonyms_match_under_one_key_and_never_otherwise(cli, tmp_path):
+    people().write_csv(tmp_path / "t.csv")
+
+    def run(*options):
+        done = cli("anonymize", "t.csv", "--pseudonymize", "b", "-o", "o.csv", "--json", *options)
+        return {row["b"] for row in rows_of("o.csv")}, done.out + done.err + (tmp_path / "o.csv").read_text()
+
+    first, shown = run("--key-file", "key")
+    assert len(first) == 300
+    assert first == run("--key-file", "key")[0]
+    assert not run()[0] & run()[0]
+    assert (tmp_path / "key").stat().st_mode & 0o777 == 0o600
+    key = (tmp_path / "key").read_text().strip()
+    assert key not in shown
+    assert bytes.fromhex(key) not in pickle.dumps(
+        anonymize(people(), pseudonymize="b", key=bytes.fromhex(key))
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--k 301", "has 300 rows"),
+        ("--k 1", "at least 2"),
+        ("--l 2", "needs --sensitive"),
+        ("--sensitive illness --l 4", '"illness" has 3 values'),
+        ("--quasi age --sensitive age", "both a quasi-identifier and sensitive"),
+        ("--quasi age,b", "e-mail addresses"),
+        ("--quasi agee", 'Did you mean "age"'),
+        ("--columns late,illness", "--quasi age,zip"),
+        ("--pseudonymize b --key-file weak", "64 random hexadecimal digits"),
+        ("--pseudonymize b --key-file zeros", "64 random hexadecimal digits"),
+        ("--pseudonymize b --key-file o.csv", "cannot be the output"),
+        ("--key-file new", "needs --pseudonymize"),
+        ("--pseudonymize b --key-file new -o t.csv", "is an input"),
+        ("-o o.txt", "cannot tell a format"),
+    ],
+)
+def test_refusals_write_nothing(cli, file, tmp_path, options, message):
+    table = people()
+    inputs = {file(table.write_csv(), "t.csv"), file("hunter2hunter2", "weak"), file("0" * 64, "zeros")}
+    done = cli("anonymize", "t.csv", "-o", "o.csv", *options.split())
+    assert (done.status, message in done.err) == (2, True), done.err
+    assert secrets_in(done.err, table) == [] and "hunter2" not in done.err
+    assert set(tmp_path.iterdir()) == inputs
+
+
+def test_notes_quote_no_cell(cli, file):
+    table = people().with_columns(pl.col("age").cast(pl.String))
+    table[3, "age"] = "Xan Yu"
+    path = file("Export for Ulla Tamm\n" + table.write_csv())
+    for words in (["privacy"], ["anonymize", "-o", "o.csv"]):
+        done = cli(*words, path)
+        assert "Xan" not in done.out + done.err and "Ulla" not in done.out + done.err
 
 
 def test_adult_at_k_10_costs_a_tree_under_3_points(data, tmp_path):

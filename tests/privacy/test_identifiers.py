@@ -125,6 +125,22 @@ def test_mine_shows_no_identifier_that_repeats_drives_or_varies_in_spelling(cli,
     assert few["b"][0] in everything_shown(cli, tmp_path, table, "--target", "late", "--keep", "b")
 
 
+def test_mine_masks_strays_in_other_columns(cli, tmp_path):
+    table = people(400).with_columns(pl.col("age").cast(pl.String))
+    long = "a.rather.long.address.of.someone@example.org"
+    table[3, "age"], table[4, "age"], table[7, "illness"], table[8, "sex"] = (
+        long,
+        "Zoltan Quill",
+        table["c"][0],
+        table["b"][0],
+    )
+    shown = everything_shown(cli, tmp_path, table, "--target", "late")
+    assert secrets_in(shown, table) == []
+    assert long[:20] not in shown
+    assert all(mask in shown for mask in ("[email]", "[phone]", "[name]"))
+    assert cli("check", "run", "t.csv").status == 0
+
+
 def test_a_log_of_people_is_not_mined_for_patterns():
     emails = people(40)["b"]
     log = pl.DataFrame(
