@@ -29,7 +29,14 @@ def run():
     yield Row("`assay anonymize`", "adult, k = 10 on 6 columns", ours, "anonypy", peer, "5 s")
     for name, accuracy in (("assay's tree", own_accuracy), ("scikit-learn's tree", plain_accuracy)):
         before, after = accuracy(ADULT), accuracy(out)
-        yield Figure(f"Accuracy of {name}", "adult, k = 10", f"{after:.3f}", "not anonymised", f"{before:.3f}", "within 0.03")
+        yield Figure(
+            f"Accuracy of {name}",
+            "adult, k = 10",
+            f"{after:.3f}",
+            "not anonymised",
+            f"{before:.3f}",
+            "within 0.03",
+        )
     larger = tenfold()
     yield Row("`assay anonymize`", "adult x 10", anonymised(larger, out))
     for workload, path in (("adult", ADULT), ("adult x 10", larger)):
@@ -66,5 +73,8 @@ def plain_accuracy(path):
     labels = table.select(pl.selectors.string()).drop("income").fill_null("?")
     encoded = OneHotEncoder(sparse_output=False, min_frequency=20).fit_transform(labels)
     features = np.hstack([encoded, table.select(pl.selectors.numeric()).to_numpy()])
-    tree, folds = DecisionTreeClassifier(max_depth=10, random_state=0), StratifiedKFold(5, shuffle=True, random_state=0)
+    tree, folds = (
+        DecisionTreeClassifier(max_depth=10, random_state=0),
+        StratifiedKFold(5, shuffle=True, random_state=0),
+    )
     return cross_val_score(tree, features, table["income"].to_numpy(), cv=folds).mean()

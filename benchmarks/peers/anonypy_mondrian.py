@@ -11,6 +11,14 @@ labels = [name for name in quasi if not pd.api.types.is_numeric_dtype(table[name
 parts = Mondrian(table.astype(dict.fromkeys(labels, "category")), quasi).partition(int(k))
 owner = pd.concat(pd.Series(number, index=rows) for number, rows in enumerate(parts)).sort_index()
 for name in quasi:
-    words = table[name].groupby(owner).agg(lambda cells: " or ".join(sorted(set(cells))) if cells.name in labels else f"{cells.min()} to {cells.max()}")
+    words = (
+        table[name]
+        .groupby(owner)
+        .agg(
+            lambda cells: (
+                " or ".join(sorted(set(cells))) if cells.name in labels else f"{cells.min()} to {cells.max()}"
+            )
+        )
+    )
     table[name] = owner.map(words)
 table.to_csv(out, index=False)

@@ -12,7 +12,7 @@ from assay.privacy import shapes
 from assay.privacy.vocabulary import GIVEN_NAMES, HONORIFICS, SURNAMES
 
 CONTENTS = {
-    shapes.NAME: "people's names",
+    shapes.NAME: "names",
     shapes.EMAIL: "e-mail addresses",
     shapes.PHONE: "telephone numbers or the like",
     shapes.CARD: "card numbers",
@@ -20,7 +20,7 @@ CONTENTS = {
     shapes.ADDRESS: "street addresses",
     shapes.IP: "IP addresses",
 }
-_SAMPLE, _MANY = 400, 10
+_SAMPLE, _MANY, _LEAST_NUMBER = 400, 10, 100_000
 _OF_THINGS = {"isbn", "doi", "ean", "upc", "gtin", "barcode", "vat", "social", "duns"}
 _NUMBER_HEADINGS = {
     shapes.PHONE: set(HEADINGS[Role.PHONE].split()),
@@ -42,14 +42,23 @@ def direct_kind(column: Column, values: pl.Series) -> str | None:
     """Which of `CONTENTS` a column holds, judged on a few evenly spread cells; None if it holds none."""
     if column.parsing.storage not in ("string", "integer", "float") or not values.count():
         return None
+    if _too_small(column, values):
+        return None
     filled = values.drop_nulls()
     sample, words = filled.gather_every(len(filled) // _SAMPLE + 1), heading_words(column.name)
     if sample.dtype.is_numeric():
-        if 2 * (sample >= 100_000).sum() < len(sample) or (sample != sample.floor()).any():
+        if 2 * (sample >= _LEAST_NUMBER).sum() < len(sample) or (sample != sample.floor()).any():
             return None
         return _by_heading(as_text(sample), words) or _of_numbers(as_text(sample))
     sample = sample.cast(pl.String)
     return _by_shape(sample) or _by_heading(sample, words) or _of_words(column, sample, words)
+
+
+def _too_small(column: Column, values: pl.Series) -> bool:
+    """A quick answer for most columns of a wide table."""
+    if values.dtype.is_numeric():
+        return bool(values.max() < _LEAST_NUMBER)  # type: ignore[operator]
+    return column.categorical and all(len(str(level)) < 3 for level in column.levels)
 
 
 def _mostly(sample: pl.Series, hits: pl.Series) -> bool:
@@ -141,4 +150,4 @@ def _is_name(cell: str) -> bool:
     if not words or (len(words) > 3 and sum(word.islower() for word in cell.split()) > 2):
         return False
     titled = len(words) > 1 and words[0] in HONORIFICS
-    return titled or words[0] in GIVEN_NAMES or words[-1] in SURNAMES
+    return titled or words[0] in GIVEN_NAMES or not SURNAMES.isdisjoint(words[1:] or words)

@@ -14,7 +14,7 @@ from assay.privacy import shapes
 from assay.privacy.direct import CONTENTS, direct_kind
 
 ID, TEXT = "id", "text"
-_CONTENTS = CONTENTS | {ID: "ids, or labels that few rows share", TEXT: "free text, which may say anything"}
+_CONTENTS = CONTENTS | {ID: "ids or rare labels", TEXT: "free text, which may say anything"}
 _FEWEST_ROWS, _FEW_CODES, _NEARLY_ALL = 4, 20, 0.9
 _TIMESTAMP = "^(1[0-9]{9}([0-9]{3})?|(19|20)[0-9]{2}[01][0-9][0-3][0-9]+)$"
 

@@ -18,10 +18,11 @@ _SHAPES = {
     r"|<[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4})(?: ?[0-9]{4}){2,6}(?: ?[0-9]{1,3})?>",
     CARD: r"<[0-9]{4}(?:[ -][0-9]{4}){3}>|<3[0-9]{3}[ -][0-9]{6}[ -][0-9]{4,5}>|<[2-6][0-9]{12,18}>",
     IP: r"<(?:(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9][0-9])\.)(?:[12]?[0-9]?[0-9]\.){2}[12]?[0-9]?[0-9]>",
-    PHONE: r"\+[1-9](?:[ ()./-]{0,2}[0-9]){8,14}>|(?:\([0-9]{3}\) ?|<[0-9]{3}[ ./-])[0-9]{3}[ .-][0-9]{4}"
+    PHONE: r"\+[1-9](?:[ ()./-]{0,2}[0-9]){8,14}|(?:\([0-9]{3}\) ?|<[0-9]{3}[ ./-])[0-9]{3}[ .-][0-9]{4}"
     rf"|<0[1-9](?:\.[0-9]{{2}}){{4}}>|<{NORTH_AMERICAN}>",
     "": r"<[0-9]{1,4}[./-][0-9]{1,2}[./-][0-9]{2,4}(?:[T ][0-9]{1,2}:|[^0-9./-]|$)|<[0-9]+\.[0-9]+",
-    PHONE + " ": r"\(?<0[1-9](?:[ ()/-]{0,2}[0-9]){8,9}>|<0[1-9][0-9]{1,3}[ /-][0-9]{7,8}>",
+    PHONE + " ": r"\(?<0[1-9](?:[ ()/-]{0,2}[0-9]){8,9}>|<0[1-9][0-9]{1,3}[ /-][0-9]{7,8}>"
+    r"|<00[1-9](?:[ /-]?[0-9]){7,13}|<[0-9]{2,3}[ -][0-9]{3,5}[ -][0-9]{2,3}[1-9]>",
     ADDRESS: r"<[0-9]{1,5}[A-Za-z]? (?:[A-Z][A-Za-z'.]+ ){1,3}"
     r"(?:Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Boulevard|Blvd|Terrace|Crescent)>",
 }
@@ -75,7 +76,7 @@ def name_spans(cells: pl.Series) -> pl.DataFrame:
 def _name_in(run: str, prose: bool) -> str | None:
     words = run.split(" ")
     folded = [word.lower().rstrip(".").removesuffix("'s") for word in words]
-    surnames = [word in SURNAMES or word in WORDY_SURNAMES for word in folded]
+    surnames = [word in SURNAMES or (word in WORDY_SURNAMES and not run.isupper()) for word in folded]
     for place, word in enumerate(folded[:-1]):
         titled = word in HONORIFICS
         if ((titled or word in GIVEN_NAMES) and any(surnames[place + 1 : place + 3])) or (
