@@ -234,13 +234,21 @@ def test_refusals_write_nothing(cli, file, tmp_path, options, message):
 
 def test_notes_quote_no_cell(cli, file):
     table = people().with_columns(pl.col("age").cast(pl.String))
-    table[3, "age"] = "Xan Yu"
+    table[3, "age"] = 'A "Xan" Yu'
     path = file("Export for Ulla Tamm\n" + table.write_csv())
     for words in (["privacy"], ["anonymize", "-o", "o.csv"]):
         done = cli(*words, path)
         assert "Xan" not in done.out + done.err and "Ulla" not in done.out + done.err
 
 
+def test_rare_labels_and_a_first_row_of_data_do_not_slip_through():
+    table = people(40).select("age", who=pl.format("user-{}-x", "row"))
+    assert anonymize(table, "who", 2).table["who"].unique().to_list() == ["*"]
+    with pytest.raises(AssayError, match="--header-row 0"):
+        anonymize(table.rename({"who": "ann@example.org"}), "age")
+
+
+@pytest.mark.slow
 def test_adult_at_k_10_costs_a_tree_under_3_points(data, tmp_path):
     from assay.evaluate import validate
     from assay.predict import DecisionTree

@@ -17,7 +17,7 @@ from assay.io.sources import path_of
 from assay.privacy.anonymized import Action, Anonymized
 from assay.privacy.counting import folded_codes, looks_knowable
 from assay.privacy.exposure import columns_meant, is_identifying, people_table
-from assay.privacy.generalising import Quasi
+from assay.privacy.generalising import Quasi, is_ordered
 from assay.privacy.hierarchies import Paths, given_paths, paths_in, prefix_paths
 from assay.privacy.identifiers import Identifier, identifying_columns
 from assay.privacy.mondrian import Demand, partition
@@ -29,7 +29,7 @@ from assay.privacy.verifying import Guarantee
 from assay.splits.folds import units_of
 
 Names = str | Iterable[str] | None
-_TELLING = 0.2
+_TELLING = 0.1
 
 
 def anonymize(
@@ -80,7 +80,8 @@ def anonymize(
     added = {one.column: one.of for one in reversed(kin) if one.column not in roles.quasi}
     names = [*roles.quasi, *(name for name in free if name in added)]
     person = table.name_of(group) if group else person_column(table, found, k)
-    axes = _axes(table, frame, names, kin, hierarchies or {})
+    given = _given(table, hierarchies or {}, names)
+    axes = [_axis(table, frame, name, kin, given.get(name), name in found) for name in names]
     parts = partition([one.axis for one in axes], k, _demands(table, frame, secret, person, k, least))
     columns, losses = zip(*(one.generalised(parts) for one in axes), strict=True)
     frame = frame.with_columns(columns)
@@ -95,7 +96,7 @@ def anonymize(
         *reading_notes(table),
         (
             *table.paths,
-            *(path_of(one) for one in (hierarchies or {}).values() if isinstance(one, str | os.PathLike)),
+            *(path_of(one) for one in given.values() if isinstance(one, str | os.PathLike)),
         ),
     )
 
@@ -107,25 +108,24 @@ def _likely_quasi(table: Table, found: dict[str, Identifier], named: list[list[s
     raise AssayError("name the columns that someone could know from elsewhere, as in --quasi age,zip.")
 
 
-def _axes(
-    table: Table, frame: pl.DataFrame, names: list[str], kin: list[Relative], hierarchies: Mapping[str, Any]
-) -> list[Quasi]:
+def _given(table: Table, hierarchies: Mapping[str, Any], quasi: list[str]) -> dict[str, Any]:
     given = {table.name_of(name): hierarchy for name, hierarchy in hierarchies.items()}
-    for name in given.keys() - set(names):
+    for name in given.keys() - set(quasi):
         raise AssayError(f"{quoted(name)} has a hierarchy, and is not a quasi-identifier. Add it to --quasi.")
+    return given
 
-    def axis(name: str) -> Quasi:
-        column = table.schema[name]
-        # A cell that is not a number has no place in a range.
-        values = table.frame[name] if column.continuous and name in table.unread else frame[name]
-        if name in given:
-            return Quasi.of(column, values, given_paths(values, given[name]))
-        labelled = not column.continuous and column.kind != "ordinal"
-        return Quasi.of(
-            column, values, (prefix_paths(values) or _shown_paths(frame, name, kin)) if labelled else {}
-        )
 
-    return list(map(axis, names))
+def _axis(
+    table: Table, frame: pl.DataFrame, name: str, kin: list[Relative], hierarchy: Any, rare: bool
+) -> Quasi:
+    column = table.schema[name]
+    # A cell that is not a number has no place in a range.
+    values = table.frame[name] if name in table.unread else frame[name]
+    if hierarchy is not None:
+        paths = given_paths(values, hierarchy)
+    else:
+        paths = {} if is_ordered(column) else prefix_paths(values) or _shown_paths(frame, name, kin)
+    return Quasi.of(column, values, paths, rare=rare)
 
 
 def _shown_paths(frame: pl.DataFrame, name: str, kin: list[Relative]) -> Paths:

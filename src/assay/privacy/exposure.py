@@ -16,6 +16,7 @@ from assay.data.notes import Change, Problem
 from assay.data.table import Table
 from assay.io.options import ReadOptions
 from assay.io.reader import load_table
+from assay.privacy import shapes
 from assay.privacy.combinations import Combination, singling_out
 from assay.privacy.counting import codes_of, diversity, folded_codes, groups_of, looks_knowable
 from assay.privacy.identifiers import (
@@ -193,6 +194,11 @@ def people_table(
     table = load_table(source, ReadOptions.of(options))
     if table.frame.is_empty():
         raise AssayError(f"{table.source} has column names but no rows.")
+    if shapes.EMAIL in shapes.shaped_spans(pl.Series(table.frame.columns))["kind"]:
+        raise AssayError(
+            f"a column of {table.source} is named by an e-mail address. "
+            "If the first row is data, give --header-row 0."
+        )
     known, secret = columns_meant(table, quasi), columns_meant(table, sensitive)
     for name in set(known) & set(secret):
         raise AssayError(f"{quoted(name)} cannot be both a quasi-identifier and sensitive.")

@@ -37,15 +37,19 @@ class Quasi:
     axis: Axis
     labels: pl.Series
     branches: list[pl.Series]
+    most_listed: int
 
     @classmethod
-    def of(cls, column: Column, values: pl.Series, paths: Paths) -> "Quasi":
-        """Numbers, dates and ranks are cut into ranges; labels along `paths`, or else into sets."""
+    def of(cls, column: Column, values: pl.Series, paths: Paths, *, rare: bool) -> "Quasi":
+        """Numbers, dates and ranks are cut into ranges; labels along `paths`, or else into sets.
+
+        A set of `rare` labels is not spelled out, as each may be one person's.
+        """
         codes = codes_of(values)
         labels = as_text(values.gather(_one_row_each(codes)))
         if values.dtype == pl.Datetime:
             labels = labels.str.strip_suffix(".000000")
-        known, ordered = labels.count(), not paths and (column.continuous or column.kind == Kind.ORDINAL)
+        known, ordered = labels.count(), not paths and is_ordered(column)
         tiers = tiers_of(labels.head(known).to_list(), paths) if paths else []
         order = np.append(_order(column, labels.head(known), tiers), np.arange(known, len(labels)))
         branches = [
@@ -56,7 +60,7 @@ class Quasi:
         steps = np.array([mark.rle_id().to_numpy() for mark in marks], np.int64).reshape(-1, len(labels))
         # Two branches of one name under different parents stay apart.
         axis = Axis(np.argsort(order)[codes], len(labels), ordered, np.cumsum(steps, axis=0))
-        return cls(values, axis, labels.gather(order), branches)
+        return cls(values, axis, labels.gather(order), branches, 1 if rare else _MOST_LISTED)
 
     def generalised(self, parts: Ints) -> tuple[pl.Series, Loss]:
         """The column with each part's values made one, and what that loses."""
@@ -102,8 +106,14 @@ class Quasi:
     def _listed(self, owners: Ints, codes: Ints, different: Ints) -> pl.Series:
         members = pl.DataFrame({"part": owners, "label": self.labels.gather(codes)})
         lists = members.group_by("part", maintain_order=True).agg(pl.col("label").head(_MOST_LISTED))["label"]
-        few = (different <= _MOST_LISTED) & (different < self.labels.count())
+        few = (different <= self.most_listed) & (different < self.labels.count())
         return lists.list.join(" or ").set(pl.Series(~few), ANY)
+
+
+def is_ordered(column: Column) -> bool:
+    """Whether a range of a column's values means something."""
+    numbers = column.parsing.storage in ("integer", "float") and not column.categorical
+    return numbers or column.continuous or column.kind == Kind.ORDINAL
 
 
 def _one_row_each(codes: Ints) -> Ints:
