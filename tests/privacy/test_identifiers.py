@@ -152,3 +152,20 @@ def test_a_log_of_people_is_not_mined_for_patterns():
 def test_a_concealed_person_still_keeps_to_one_fold():
     table = people(60).select("b", "age", "late")[np.arange(600) % 60].with_columns(noise=RANDOM.random(600))
     assert any('rows of each "b" in one fold' in str(one) for one in assay.mine(table, "late").changes)
+
+
+def test_the_words_of_free_text_drive_but_its_identifiers_do_not_show(cli, tmp_path):
+    wish = pl.when(late="yes").then(
+        pl.format("wants a refund, ask Zoltan Quill at {}", pl.lit("zq@example.org"))
+    )
+    note = pl.format(
+        "the customer {} on day {}, reach them on {}", wish.otherwise(pl.lit("is content")), "row", "c"
+    )
+    table = people(400).with_columns(
+        note=note, late=pl.when(pl.col("row") % 6 > 0).then("late").otherwise(pl.lit("no"))
+    )
+    shown = everything_shown(
+        cli, tmp_path, table.drop("a", "b", "c", "d"), "--target", "late", "--protected", "sex"
+    )
+    assert "note contains" in shown
+    assert not any(part in shown.lower() for part in ("zoltan", "quill", "zq@", "555-"))

@@ -134,7 +134,7 @@ class Masks:
     def are_in(self, conditions: Iterable[Condition]) -> bool:
         """Whether the words or the SQL of some conditions would spell an identifier out."""
         return bool(self.pattern) and any(
-            self.over(text) != text for one in conditions for text in (one.predicate, one.to_sql())
+            self.over(text) != text for one in conditions for text in (str(one), one.to_sql())
         )
 
     def spare(self, findings: Findings) -> Findings:

@@ -93,6 +93,6 @@ def _bands(column: Column, values: Floats) -> tuple[list[str], Ints]:
     def words(low: float | None, high: float | None) -> str:
         bounds = [Condition(column, ">", (column.to_value(low),))] if low is not None else []
         bounds += [Condition(column, "<=", (column.to_value(high),))] if high is not None else []
-        return Rule(tuple(bounds)).clauses[0][1]
+        return Rule(tuple(bounds)).phrases[0][1].removeprefix("is ")
 
     return [words(*pair) for pair in pairwise([None, *cuts.tolist(), None])], np.searchsorted(cuts, values)
