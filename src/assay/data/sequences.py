@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -62,6 +63,14 @@ class Sequences:
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    def __getitem__(self, position: int) -> list[list[Item]]:
+        """One sequence's events, each with its items sorted. scikit-learn's splitters take rows this way."""
+        return self._lists[position]
+
+    @cached_property
+    def _lists(self) -> list[list[list[Item]]]:
+        return self.to_lists()
 
     def __repr__(self) -> str:
         sizes = counted(len(self), "sequence"), counted(len(self.events), "event")

@@ -5,8 +5,14 @@ from typing import TYPE_CHECKING
 from assay._runtime.exports import exporter
 
 if TYPE_CHECKING:
+    from assay.deep.convolutional import CNNClassifier as CNNClassifier
+    from assay.deep.recurrent import RNNClassifier as RNNClassifier
     from assay.deep.text import TextEmbedder as TextEmbedder
 
-_HOMES: dict[str, str] = {"TextEmbedder": "text"}
+_HOMES = {
+    "CNNClassifier": "convolutional",
+    "RNNClassifier": "recurrent",
+    "TextEmbedder": "text",
+}
 __all__ = sorted(_HOMES)
 __getattr__ = exporter(__name__, _HOMES)

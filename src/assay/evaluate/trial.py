@@ -13,6 +13,7 @@ from assay._runtime.arrays import Floats, Ints
 from assay._runtime.errors import AssayError
 from assay.data import Matrix
 from assay.data.names import resolve
+from assay.data.sequences import Sequences
 from assay.evaluate.held_out import Truth, positive_class
 from assay.evaluate.plans import Plan, as_series, moments_of
 from assay.splits.folds import Fold, units_of
@@ -120,6 +121,7 @@ def _separated(table: Any, given: list[Any]) -> tuple[Any, list[Any]]:
     table = pl.DataFrame(table, strict=False) if isinstance(table, dict) else table
     table = table.collect() if isinstance(table, pl.LazyFrame) else table
     table = list(table) if isinstance(table, tuple) else table
+    table = table.to_lists() if isinstance(table, Sequences) else table
     known = [str(name) for name in getattr(table, "columns", ())]
     names = {one: resolve(one, known, "the table") for one in given if isinstance(one, str)}
     values = [table[names[one]] if isinstance(one, str) else one for one in given]

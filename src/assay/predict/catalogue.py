@@ -32,11 +32,13 @@ _MODELS = {
     "boosting": _Entry("wrapped.ensembles.Boosting", _BOTH),
     "blend": _Entry("blend.Blend", _BOTH),
 }
+# These take images or sequences, and PyTorch, so no comparison of all models includes them.
+NETWORKS = {"cnn": _Entry("CNNClassifier", _CLASSES), "rnn": _Entry("RNNClassifier", _CLASSES)}
 _TREES = {"classification": "tree.DecisionTree", "regression": "tree.RegressionTree"}
 
 
 def names(task: str = "auto") -> list[str]:
-    """The names of the models for "classification" or "regression"; by default, of all."""
+    """The names of the models of tables for "classification" or "regression"; by default, of all."""
     check_choice("task", task, ("auto", *_BOTH))
     return [name for name, entry in _MODELS.items() if task in ("auto", *entry.tasks)]
 
@@ -49,12 +51,15 @@ def model(name: str, *, task: str = "auto", **parameters: Any) -> Any:
     >>> model("svm", C=10)
     SVM(C=10)
     """
-    entry = _MODELS[check_choice("model", name, _MODELS)]
-    if name not in (able := names(task)):
+    entries, able = _MODELS | NETWORKS, names(task)
+    entry = entries[check_choice("model", name, entries)]
+    if task not in ("auto", *entry.tasks):
         does, wanted = ("numbers", "classes") if entry.tasks == _NUMBERS else ("classes", "numbers")
         raise AssayError(f'the model "{name}" predicts {does}, not {wanted}. Choose from {", ".join(able)}.')
     module, _, title = (_TREES.get(task, entry.home) if name == "tree" else entry.home).rpartition(".")
-    estimator = getattr(import_module(f"assay.predict.{module}"), title)()
+    estimator = getattr(
+        import_module("assay.deep" if name in NETWORKS else f"assay.predict.{module}"), title
+    )()
     known = estimator.get_params()
     for parameter in parameters.keys() - known.keys():
         raise AssayError(f'the model "{name}" has no parameter "{parameter}". {suggestion(parameter, known)}')

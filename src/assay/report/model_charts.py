@@ -43,6 +43,13 @@ def wrapped_charts(model: Any) -> Charts:
     }
 
 
+def loss_chart(network: Any) -> Any:
+    """A network's loss after each pass, with a mark at the pass that it kept."""
+    kept = alt.Chart(alt.Data(values=[{"epoch": network.best_iter_, "label": "kept"}])).encode(x="epoch:Q")
+    label = kept.mark_text(align="right", dx=-4, color="gray").encode(y=alt.value(10), text="label:N")
+    return _losses(network.to_polars()) + kept.mark_rule(color="gray", strokeDash=[4, 4]) + label
+
+
 def bayes_charts(model: NaiveBayes) -> Charts:
     """A panel for each of the first columns, showing what each class is like in it."""
     return {"likelihoods": lambda: _likelihoods(model)}
@@ -94,9 +101,14 @@ def _importances(table: pl.DataFrame) -> Any:
 
 
 def _losses(table: pl.DataFrame) -> Any:
-    chart = alt.Chart(alt.Data(values=table.to_dicts()), title="Loss curve", width=440, height=280)
+    names = {"loss": "training", "validation_loss": "held out"}
+    curves = table.rename(names, strict=False).unpivot(index="epoch", variable_name="rows").drop_nulls()
+    chart = alt.Chart(alt.Data(values=curves.to_dicts()), title="Loss curve", width=440, height=280)
     x = alt.X("epoch:Q", title="Passes over the rows", axis=alt.Axis(tickMinStep=1))
-    return chart.mark_line(color=LOWERS).encode(x=x, y=alt.Y("loss:Q", title="Training loss"))
+    lines = chart.mark_line(color=LOWERS, point=len(table) == 1).encode(x=x)
+    if len(curves) == len(table):
+        return lines.encode(y=alt.Y("value:Q", title="Training loss"))
+    return lines.encode(y=alt.Y("value:Q", title="Loss"), color=_two_colours("rows", *names.values()))
 
 
 def _likelihoods(model: NaiveBayes) -> Any:

@@ -29,6 +29,7 @@ _DRAWERS = {
     "Readable": "model_charts:rule_charts",
     "NaiveBayes": "model_charts:bayes_charts",
     "Wrapped": "model_charts:wrapped_charts",
+    "Network": "model_charts:loss_chart",
     "Reducer": "feature_charts:reducer_charts",
     "Selector": "feature_charts:selection_chart",
     "FeatureScores": "feature_charts:scores_chart",
