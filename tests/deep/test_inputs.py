@@ -111,6 +111,24 @@ def test_separators(cells, separator):
     assert separator_of(pl.Series(cells)) == separator
 
 
+def test_labels_and_codes_are_not_taken_for_sequences():
+    random = np.random.default_rng(0)
+    table = pl.DataFrame(
+        {
+            "sample": [f"{'ABC'[at % 3]}-DONOR-{at % 40}" for at in range(300)],
+            "user": [f"user{at:05}" for at in range(300)],
+            "page": random.choice([f"/shop/{name}" for name in tasks.FILLERS], 300),
+            "plan": random.choice(["pay as you go monthly", "two years paid in advance"], 300),
+            "event": random.choice([name * 6 for name in "abcdefghijklmnop"], 300),
+        }
+    )
+    bases = random.choice(list("ACGT"), (300, 20))
+    assert RNNClassifier().reads(table) == []
+    assert RNNClassifier().reads(table.with_columns(dna=pl.Series(joined(bases, "")))) == ["dna"]
+    across = pl.DataFrame(bases, [f"base_{at}" for at in range(20)])
+    assert RNNClassifier().reads(table.hstack(across)) == across.columns
+
+
 def test_batches_hold_each_row_once():
     steps = RNNClassifier()._inputs(tasks.generated(tasks.before, 700)[0], fitted=False)
     rows = np.random.default_rng(0).permutation(700)[:650]

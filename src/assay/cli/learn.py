@@ -54,7 +54,7 @@ def learn(
         Option(
             metavar="NAME",
             help="tree, rules, ripper, bayes, knn, linear, logistic, svm, linear-svm, poly-svm, mlp, forest, "
-            "boosting or blend; or all, to compare them and keep the best. "
+            "boosting or blend; all, to compare those and keep the best; or the networks cnn and rnn. "
             "By default tree, or with --embed logistic or linear.",
         ),
     ] = None,
@@ -77,7 +77,12 @@ def learn(
     group: Annotated[
         str | None, Option(metavar="COL", help="Never split the rows that share a value of this column.")
     ] = None,
-    time: Annotated[str | None, Option(metavar="COL", help="Validate on later rows only.")] = None,
+    time: Annotated[
+        str | None,
+        Option(metavar="COL", help="Validate on later rows only; in an event log, order the events."),
+    ] = None,
+    id: Annotated[str | None, Option(metavar="COL", help="For rnn, in a log: whose event a row is.")] = None,
+    item: Annotated[str | None, Option(metavar="COL", help="For rnn, in a log: what happened.")] = None,
     chart: Annotated[str | None, Option(metavar="NAME", help=f"{', '.join(CHARTS)}.")] = None,
     positive: Positive = None,
     embed: Embed = None,
@@ -103,8 +108,14 @@ def learn(
     from assay.quality.profile import Profile
 
     refuse_overwriting(outputs, table.paths)
-    name = model and check_choice("model", model.lower(), [*catalogue.names(), learning.ALL])
-    request = learning.Request(name, parameters, Plan(folds, holdout, seed), group, time)
+    name = model and check_choice(
+        "model", model.lower(), [*catalogue.names(), *catalogue.NETWORKS, learning.ALL]
+    )
+    if (id or item) and name != "rnn":
+        raise AssayError("--id and --item describe an event log, which only --model rnn reads.")
+    if embed and name in catalogue.NETWORKS:
+        raise AssayError(f"--embed does not go with --model {name}, which reads the cells themselves.")
+    request = learning.Request(name, parameters, Plan(folds, holdout, seed), group, time, id, item)
     searched = embedded(
         table.searching(keep or []),
         embed,
@@ -112,7 +123,8 @@ def learn(
         [target, group, time, *(ignore or ()), *(protected or ())],
     )
     profile = Profile.of(searched, as_is or (), reading["n_jobs"])
-    result = learning.learn(
+    learner = import_module("assay.discover.networks") if name in catalogue.NETWORKS else learning
+    result = learner.learn(
         profile,
         target,
         request,

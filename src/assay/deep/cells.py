@@ -14,7 +14,7 @@ from assay.data.names import resolve
 from assay.data.parsing import Parsing, as_text
 
 LETTERS, SPACES = "", " "
-_MARKS = ("->", "=>", ">>", "→", ">", "|", ";", ",")
+MARKS = ("->", "=>", ">>", "→", ">", "|", ";", ",")
 _LAST_RESORTS = (SPACES, "/", "-")
 _SAMPLE, _LEAST_SHARE, _RIVAL = 2000, 0.2, 0.7
 
@@ -57,8 +57,8 @@ def separator_of(cells: pl.Series) -> str | None:
     text = text.gather_every(len(text) // _SAMPLE + 1)
     if _share(_bracketed(text)) > _RIVAL:
         return "," if text.str.contains(",", literal=True).any() else SPACES
-    shares = {mark: _share(text.str.contains(mark, literal=True)) for mark in (*_MARKS, *_LAST_RESORTS)}
-    least = max(_LEAST_SHARE, _RIVAL * max(shares[mark] for mark in (*_MARKS, SPACES)))
+    shares = {mark: _share(text.str.contains(mark, literal=True)) for mark in (*MARKS, *_LAST_RESORTS)}
+    least = max(_LEAST_SHARE, _RIVAL * max(shares[mark] for mark in (*MARKS, SPACES)))
     return next((mark for mark, share in shares.items() if share >= least), None)
 
 

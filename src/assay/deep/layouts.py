@@ -6,12 +6,13 @@ import numpy as np
 import polars as pl
 
 from assay._runtime.arrays import Ints
-from assay.deep.cells import LETTERS, numbers_in, separator_of, strays
+from assay.data.names import suggests_identifier
+from assay.deep.cells import LETTERS, MARKS, numbers_in, separator_of, strays
 from assay.deep.numbered import numbered
 from assay.deep.tracks import Track, from_cells, from_columns
 from assay.splits.folds import units_of
 
-_SAMPLE, _FEWEST_STEPS, _FEWEST_LETTERS = 2000, 2.0, 4.0
+_SAMPLE, _FEWEST_STEPS, _FEWEST_WORDS, _VARIED = 2000, 2.2, 3.5, 0.1
 
 Separators = tuple[str | None, ...]
 
@@ -83,12 +84,18 @@ def in_order(owners: Ints, times: pl.Series | None) -> Ints:
 def _lengths(cells: pl.Series, *, letters: bool, numbers: bool) -> Ints:
     """Each cell's steps; all 0 unless they are several on average, and amounts or events that recur."""
     separator = separator_of(cells)
-    if (separator is None) != letters:
+    if (separator is None) != letters or (letters and _may_be_ids(cells)):
         return np.zeros(len(cells), np.int64)
     lengths, _, values = from_cells(cells, separator or LETTERS)[0]
     amounts = not letters and not len(strays(values, numbers_in(values)))
     events = not numbers and 2 * values.n_unique() <= len(values)
-    several = lengths.sum() >= (_FEWEST_LETTERS if letters else _FEWEST_STEPS) * cells.count()
-    # A label of several words, such as "Month to month", is no sequence.
-    varied = cells.n_unique() > min(10, len(cells) / 4)
-    return lengths * (several and varied and (amounts or events))
+    steps = lengths.sum() / max(cells.count(), 1)
+    # Spaces, dashes and letters are also in labels and codes, which are shorter or repeat.
+    clear = separator in MARKS and steps > _FEWEST_STEPS
+    likely = steps > _FEWEST_WORDS and cells.n_unique() >= _VARIED * cells.count()
+    return lengths * bool((clear or likely) and (amounts or events))
+
+
+def _may_be_ids(cells: pl.Series) -> bool:
+    text = cells.cast(pl.String)
+    return suggests_identifier(cells.name) or (text.str.contains(r"\d") & text.str.contains(r"\D")).any()

@@ -13,7 +13,7 @@ from assay.data.notes import Change
 from assay.data.sequences import Sequences
 from assay.data.table import Table
 from assay.deep import layouts, tracks
-from assay.deep.cells import LETTERS, is_table, separator_of
+from assay.deep.cells import LETTERS, MARKS, is_table, separator_of
 from assay.deep.network import Network
 from assay.deep.numbered import numbered
 from assay.deep.steps import Code, Steps
@@ -87,7 +87,7 @@ class RNNClassifier(Network):
             )
             return [cells.name for cells in parted if not cells.dtype.is_numeric()]
         within = layouts.sequence_columns(frame)
-        rival = any(separator_of(frame[name]) for name in set(within) - run)
+        rival = any(separator_of(frame[name]) in MARKS for name in set(within) - run)
         return across if len(run) > frame.width / 2 and not rival else within or across
 
     def inputs_from(self, table: Table) -> tuple[pl.DataFrame, list[Change]]:

@@ -41,6 +41,8 @@ class Request:
     plan: Plan = field(default_factory=Plan)
     group: str | None = None
     time: str | None = None
+    id: str | None = None
+    item: str | None = None
 
     def model(self, name: str, task: str, n_jobs: int | None) -> Any:
         """An unfitted model with the request's parameters and seed."""

@@ -1,6 +1,6 @@
 """`assay learn --model cnn` and `rnn`. An image or sequence is taken whole: never pruned, never repaired."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, listed, quoted
 from assay.data import Column, Kind, Schema
 from assay.data.names import distinct_names
-from assay.data.notes import Change, option
+from assay.data.notes import Change
 from assay.data.parsing import Parsing
 from assay.data.table import Table
 from assay.deep.extra import require_extra
@@ -38,17 +38,21 @@ _NEEDS = {
 
 @dataclass(frozen=True, eq=False)
 class _Source:
-    """The `inputs` of each example, and the row of `table` that tells the rest about it."""
+    """The `inputs` of each example, and the row of `table` that tells the rest about it.
+
+    `loose` inputs were chosen by their type alone, so some may be ids or leaks.
+    """
 
     table: Table
     rows: Ints
     inputs: pl.DataFrame
     log: EventLog | None = None
+    loose: bool = False
 
-    def profile(self, judged: list[str], n_jobs: int | None) -> Profile:
-        """The profile of the other columns and the `judged` ones. A hash stands in for the inputs."""
-        table = self.table
-        columns = [one for one in table.schema if one.name in judged or one.name not in self.inputs.columns]
+    def profile(self, keep: list[str], n_jobs: int | None) -> Profile:
+        """The profile of all but the inputs, for which a last column of hashes stands in."""
+        table, hidden = self.table, set() if self.loose else {*self.inputs.columns} - {*keep}
+        columns = [column for column in table.schema if column.name not in hidden]
         name = distinct_names([*table.schema.names, "the network's input"])[-1]
         frame = table.frame[[one.name for one in columns]][self.rows]
         frame = frame.with_columns((self.inputs.hash_rows() / 2.0**64).alias(name))
@@ -79,58 +83,58 @@ def learn(
     request: Request,
     *,
     positive: object = None,
-    ignore: Iterable[str] = (),
-    keep: Iterable[str] = (),
-    protected: Iterable[str] = (),
+    ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    protected: Sequence[str] = (),
 ) -> Learning:
     """Validate and fit the network that `request` names."""
-    require_extra(f"--model {request.name}")
-    table, model = profile.table, request.model(request.name, CLASSIFICATION, None)
-    target, ignore, protected = table.name_of(target), list(ignore), list(protected)
-    keep = [name for name in map(table.name_of, keep) if name != target]
-    source = _source(table, target, request, model, [*ignore, *protected], keep)
+    name, table, n_jobs = str(request.name), profile.table, profile.n_jobs
+    require_extra(f"--model {name}")
+    model, target = request.model(name, CLASSIFICATION, None), table.name_of(target)
+    keep = [one for one in map(table.name_of, keep) if one != target]
+    source = _source(table, request, model, [target, *ignore, *protected], keep)
     group, time = (
         one and table.name_of(one) for one in (request.group, None if source.log else request.time)
     )
-    # Columns that only their type has chosen may be ids or leaks.
-    names = source.inputs.columns
-    loose = request.name == "cnn" and len(names) > 1 and not numbered(names).size
-    profile = source.profile(names if loose else keep, profile.n_jobs)
+    profile = source.profile(keep, n_jobs)
     *others, stand_in = profile.table.schema.names
-    goal = _classes(Target.of(profile, target, positive), request.name)
-    dividers = [name for name in (group, time) if name]
-    aside = dividers_aside(profile, goal, dividers, ignore, [*keep, stand_in], protected)
+    goal = _classes(Target.of(profile, target, positive), name)
+    aside = dividers_aside(
+        profile, goal, list(filter(None, [group, time])), ignore, [*keep, stand_in], protected
+    )
     groups = Groups.of(profile, aside, group) if group or not time else None
-    misleading = [one for one in aside if one.reason in ("identifier", "leak", "ignored")]
-    if not (names := [name for name in names if name not in {one.column for one in misleading}]):
-        raise _unsuited(table, request.name)
+    misleading = {one.column: one for one in aside if one.reason in ("identifier", "leak", "ignored")}
+    if not (names := [one for one in source.inputs.columns if one not in misleading]):
+        raise _unsuited(table, name)
     examples = Examples.of(profile, goal, [stand_in], classes=True, groups=groups)
     moments = moments_of(profile.table.frame[time])[examples.rows] if time else None
     trial = replace(examples.trial(request.plan, moments), table=source.inputs[names][examples.rows])
-    validation = run_trial(model, trial, profile.n_jobs)
-    fitted = examples.marked(model.set_params(**_jobs(request, profile)).fit(trial.table, examples.labels))
+    validation = run_trial(model, trial, n_jobs)
+    fitted = examples.marked(request.model(name, CLASSIFICATION, n_jobs).fit(trial.table, examples.labels))
     source.bind(fitted)
-    used = {target, *fitted.feature_names_in_}
-    aside = _unread([name for name in others if name not in used], misleading)
+    unread = [one for one in others if one != target and one not in fitted.feature_names_in_]
+    aside = [misleading.get(one) or _unread(one) for one in unread]
     changes = [_reading(names, source.log), *changes_of(profile, goal, groups)]
     bias = bias_of(profile, protected, [], (target, validation.held_out, examples.rows))
-    return Learning(
-        profile, goal, aside, changes, trial, request.name, fitted, validation, None, [], [], bias
-    )
+    return Learning(profile, goal, aside, changes, trial, name, fitted, validation, None, [], [], bias)
 
 
-def _source(
-    table: Table, target: str, request: Request, model: Any, left_out: list[str], keep: list[str]
-) -> _Source:
-    taken = {target, *map(table.name_of, filter(None, [request.group, request.time, *left_out]))}
+def _source(table: Table, request: Request, model: Any, left_out: list[str], keep: list[str]) -> _Source:
+    """What the network reads. The first of `left_out` is the target."""
+    taken = set(map(table.name_of, filter(None, [request.group, request.time, *left_out])))
     free = [name for name in table.schema.names if name not in taken]
     found = model.reads(table.frame[free]) if free and not (request.id or request.item) else []
     if request.name == "rnn" and not found and (log := EventLog.of(table, request, free, keep)):
-        return _Source(table, log.labelled_rows(table, target), log.sequences(table), log)
-    wanted = {*found, *keep}
+        return _Source(table, log.labelled_rows(table, left_out[0]), log.sequences(table), log)
+    wanted, is_run = {*found, *keep}, 0 < numbered(found).size == len(found)
     if not (names := [name for name in table.schema.names if name in wanted]):
-        raise _unsuited(table, request.name)
-    return _Source(table, np.arange(table.frame.height), table.frame[names])
+        raise _unsuited(table, str(request.name))
+    if is_run and (added := [name for name in keep if name not in found]):
+        raise AssayError(f"--keep cannot add {quoted(added[0])} to an image or series of numbered columns.")
+    loose = (
+        request.name == "cnn" and len(names) > 1 and not is_run and table.frame[names[0]].dtype != pl.String
+    )
+    return _Source(table, np.arange(table.frame.height), table.frame[names], loose=loose)
 
 
 def _unsuited(table: Table, name: str) -> AssayError:
@@ -147,19 +151,8 @@ def _classes(target: Target, name: str) -> Target:
     return target
 
 
-def _jobs(request: Request, profile: Profile) -> dict[str, Any]:
-    return {"n_jobs": request.parameters.get("n_jobs", profile.n_jobs)}
-
-
-def _unread(names: list[str], misleading: list[SetAside]) -> list[SetAside]:
-    known = {one.column: one for one in misleading}
-    return [
-        known.get(name)
-        or SetAside(
-            name, "ignored", f"The network does not read {quoted(name)}; {option('--keep', name)} adds it."
-        )
-        for name in names
-    ]
+def _unread(name: str) -> SetAside:
+    return SetAside(name, "ignored", f"{quoted(name)} is not part of what the network reads.")
 
 
 def _reading(names: list[str], log: EventLog | None) -> Change:
