@@ -12,6 +12,7 @@ from assay.cli.loading import read_table
 from assay.cli.options import AsIs, Files, Ignore, Json, Keep, Reading, Seed, reads_tables
 from assay.cli.outputs import Outputs, beside, check_formats, report, save
 from assay.cli.terminal import notes, say
+from assay.cli.working import Work, shows_work
 
 if TYPE_CHECKING:
     from assay.discover.segments import Segmentation
@@ -21,6 +22,7 @@ _CHARTS = ("projection", "silhouette", "k-curve", "dendrogram", "k-distance")
 
 
 @reads_tables
+@shows_work
 def cluster(
     files: Files,
     count: Annotated[
@@ -70,6 +72,7 @@ def cluster(
     as_json: Json = False,
     *,
     reading: Reading,
+    work: Work,
 ) -> None:
     """Find groups of similar rows, and describe each."""
     check_formats(output or ())
@@ -95,6 +98,7 @@ def cluster(
         [*profile.changes, *(aside.text for aside in result.set_aside if aside.reason != "ignored")],
         table.problems,
     )
+    work.show(result)
     save(
         output or (),
         result,

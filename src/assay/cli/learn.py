@@ -27,6 +27,7 @@ from assay.cli.options import (
 )
 from assay.cli.outputs import OTHERS, save_all, write_other
 from assay.cli.terminal import heading, lines, note, notes, say
+from assay.cli.working import Work, shows_work
 
 if TYPE_CHECKING:
     from assay.discover.learning import Learning
@@ -46,6 +47,7 @@ _MOST_LINES, _MOST_CLASSES = 120, 12
 
 
 @reads_tables
+@shows_work
 def learn(
     files: Files,
     target: Annotated[str, Option(metavar="COL", help="The column to predict.")],
@@ -95,6 +97,7 @@ def learn(
     as_json: Json = False,
     *,
     reading: Reading,
+    work: Work,
 ) -> None:
     """Fit a model, score it on unseen rows, print it and save it."""
     outputs, parameters = output or [], _parameters(settings)
@@ -135,6 +138,7 @@ def learn(
     )
     aside = (one.text for one in result.set_aside if one.column not in (ignore or ()))
     notes([*result.changes, *aside, *(text for _, text in result.skipped)], table.problems)
+    work.show(result)
     if not as_json:
         _summarise(result, chart)
     save_all(outputs, lambda path, scratch: _write(result, chart, path, scratch))

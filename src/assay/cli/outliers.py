@@ -11,6 +11,7 @@ from assay.cli.loading import read_table
 from assay.cli.options import AsIs, Files, Ignore, Json, Keep, Reading, Seed, reads_tables
 from assay.cli.outputs import Outputs, beside, check_formats, report, save
 from assay.cli.terminal import notes, say, table
+from assay.cli.working import Work, shows_work
 
 if TYPE_CHECKING:
     from assay.discover.unusual import Unusual
@@ -19,6 +20,7 @@ _SHOWN = 50
 
 
 @reads_tables
+@shows_work
 def outliers(
     files: Files,
     method: Annotated[str, Option(metavar="NAME", help="lof, knn, cluster, forest, zscore or iqr.")] = "auto",
@@ -46,6 +48,7 @@ def outliers(
     as_json: Json = False,
     *,
     reading: Reading,
+    work: Work,
 ) -> None:
     """Rank unusual rows, and name the cell to look at in each."""
     check_formats(output or ())
@@ -74,6 +77,7 @@ def outliers(
         [*profile.changes, *(aside.text for aside in result.set_aside if aside.reason != "ignored")],
         source.problems,
     )
+    work.show(result)
     save(
         output or (),
         result,
