@@ -149,6 +149,11 @@ def test_short_tables_lose_their_row_ids_and_text():
     assert anonymize(table, "age", 2).table.columns == ["age"]
 
 
+def test_a_row_number_with_gaps_is_still_removed():
+    table = people(60).select("age", n=pl.when(pl.col("row") > 1).then("row"), m=pl.col("row") * 7 + 33)
+    assert anonymize(table, "age").table.columns == ["age"]
+
+
 def test_a_column_that_restates_a_quasi_identifier_is_generalised_with_it():
     table = people().select("sex", "age", "late", born=2024 - pl.col("age"), town=pl.Series(list(TOWNS) * 50))
     result = anonymize(table.with_columns(country=pl.col("town").replace(TOWNS)), ["age", "town"], 60)

@@ -68,26 +68,24 @@ def _row_kind(column: Column, values: pl.Series) -> str | None:
             if (apart and filled >= _FEWEST_ROWS) or rare > max(2.5 * _FEW_CODES, 0.8 * len(different))
             else None
         )
-    return ID if apart and filled >= _FEWEST_ROWS and _are_codes(column.name, different) else None
+    return ID if apart and filled >= _FEWEST_ROWS and _are_codes(values.drop_nulls()) else None
 
 
-def _are_codes(name: str, numbers: pl.Series) -> bool:
+def _are_codes(numbers: pl.Series) -> bool:
     """Whether different numbers count the rows, or are all of one great length, as account numbers are."""
-    if (numbers != numbers.floor()).any():
-        return False
     low, high = float(numbers.min()), float(numbers.max())  # type: ignore[arg-type]
-    if suggests_numbering(name) or (
-        high - low + 1 == len(numbers) and (low <= 1 or low % 100 <= 1) and not 1900 <= low <= 2100
+    digits = as_text(numbers.head(1000))
+    if (numbers != numbers.floor()).any() or low < 0 or 1700 <= low <= high <= 2200:
+        return False
+    if suggests_numbering(numbers.name) or (
+        len(numbers) >= _NEARLY_ALL * (high - low + 1) and low % 100 <= 2
     ):
         return True
-    digits = as_text(numbers.head(1000))
-    amounts = digits.str.contains(f"00$|{_TIMESTAMP}").sum() > 0.5 * len(digits)
-    return (
-        low >= 1e5
-        and digits.str.len_bytes().n_unique() <= 1 + (low >= 1e7)
-        and not amounts
-        and (low >= 1e6 or len(numbers) >= 200)
-    )
+    if 2 * digits.str.contains(f"0$|{_TIMESTAMP}").sum() > len(digits):
+        return False
+    rising = len(numbers) > _FEW_CODES and bool((numbers.diff().drop_nulls() > 0).all())
+    one_length = digits.str.len_bytes().n_unique() <= 1 + (low >= 1e7)
+    return rising or (one_length and low >= (1e5 if len(numbers) >= 200 else 1e6))
 
 
 def full_names(table: Table, kinds: Mapping[str, str]) -> list[pl.Series]:

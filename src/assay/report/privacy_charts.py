@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from assay.privacy.fairness import Audit, Bias
 
 _SIZES = {1: "1", 2: "2", 3: "3 or 4", 5: "5 to 9", 10: "10 to 19", 20: "20 or more"}
-_SHARE = {"axis": alt.Axis(format="%", tickCount=5), "scale": alt.Scale(domain=[0, 1])}
 
 
 def risk_charts(risk: "Risk") -> Charts:
@@ -46,16 +45,23 @@ def bias_charts(bias: "Bias") -> Charts:
     }
     measured = [audit for audit in bias.audits if audit.groups]
     rates: Charts = {"rates": lambda: alt.vconcat(*map(_rates, measured))} if measured else {}
-    return rates | {"stand-ins": lambda: _shares(strengths, "Stand-ins", "Strength", None)}
+    return rates | {"stand-ins": lambda: _shares(strengths, "Stand-ins", "Strength", None, ".2f")}
 
 
-def _shares(shares: dict[str, float], title: str, measure: str, kind: str | None) -> Any:
+def _shares(
+    shares: dict[str, float], title: str, measure: str, kind: str | None, spelling: str = ".1~%"
+) -> Any:
     records = [{"name": name, "share": share} for name, share in shares.items()]
     bars = alt.Chart(alt.Data(values=records), title=title, width=360).encode(
-        x=alt.X("share:Q", title=measure, **_SHARE),  # type: ignore[arg-type]
+        x=alt.X(
+            "share:Q",
+            title=measure,
+            axis=alt.Axis(format=spelling, tickCount=5),
+            scale=alt.Scale(domain=[0, 1]),
+        ),
         y=alt.Y("name:N", sort=None, title=kind, axis=alt.Axis(labelLimit=420)),
     )
-    figures = bars.mark_text(align="left", dx=4, color=INK).encode(text=alt.Text("share:Q", format=".1~%"))
+    figures = bars.mark_text(align="left", dx=4, color=INK).encode(text=alt.Text("share:Q", format=spelling))
     return bars.mark_bar(color=LOWERS) + figures
 
 
