@@ -1,20 +1,16 @@
 """`assay itemsets`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
-from assay._runtime.errors import AssayError
-from assay._runtime.words import counted
 from assay.cli import patterns as shared
 from assay.cli.options import Ignore, Json, Memory, Reading, Scheduler, reads_tables
-from assay.cli.terminal import say, table
-
-if TYPE_CHECKING:
-    from assay.patterns import Itemsets
+from assay.cli.working import Work, shows_work
 
 
 @reads_tables
+@shows_work
 def itemsets(
     file: shared.BasketFile,
     min_support: shared.MinSupport = None,
@@ -31,9 +27,6 @@ def itemsets(
     algorithm: Annotated[
         str, Option(metavar="NAME", help="eclat or apriori. They give the same answer.")
     ] = "eclat",
-    show_work: Annotated[
-        bool, Option("--show-work", help="Use Apriori, and print each level's candidates.")
-    ] = False,
     limit: shared.Limit = shared.LIMIT,
     output: shared.Output = None,
     as_json: Json = False,
@@ -46,12 +39,11 @@ def itemsets(
     scheduler: Scheduler = None,
     *,
     reading: Reading,
+    work: Work,
 ) -> None:
     """Find the sets of items that are often in a basket together."""
     from assay import patterns
 
-    if show_work and as_json:
-        raise AssayError("--show-work prints text, so it cannot go with --json.")
     shared.check_output(output, file)
     with shared.opened(
         file, reading, memory, scheduler, basket=basket, item=item, layout=layout, ignore=ignore or ()
@@ -66,22 +58,9 @@ def itemsets(
             max_length=max_length,
             require=require or (),
             exclude=exclude or (),
-            algorithm="apriori" if show_work else algorithm,
+            algorithm=algorithm,
             limit=limit,
             n_jobs=reading["n_jobs"],
         )
-    if show_work:
-        _print_levels(found, show)
+    work.show(found)
     shared.deliver(found, file, baskets.notes, output, as_json, show)
-
-
-def _print_levels(found: "Itemsets", show: int) -> None:
-    for level in found.candidates:
-        length, frequent = len(level["items"][0]), int(level["frequent"].sum())
-        say(f"Level {length}: {counted(len(level), 'candidate')}, {frequent:,} frequent.", bold=True)
-        rows = level.head(show).select("items", "count", "frequent").iter_rows()
-        cells = (
-            [", ".join(map(str, items)), f"{count:,}", "yes" if kept else "no"] for items, count, kept in rows
-        )
-        table(["items", "count", "frequent"], cells, numbers=[1])
-        say(f"and {len(level) - show:,} more." if len(level) > show else "")

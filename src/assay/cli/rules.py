@@ -6,9 +6,11 @@ from typer import Option
 
 from assay.cli import patterns as shared
 from assay.cli.options import Ignore, Json, Memory, Reading, Scheduler, reads_tables
+from assay.cli.working import Work, shows_work
 
 
 @reads_tables
+@shows_work
 def rules(
     file: shared.BasketFile,
     min_support: shared.MinSupport = None,
@@ -40,6 +42,7 @@ def rules(
     scheduler: Scheduler = None,
     *,
     reading: Reading,
+    work: Work,
 ) -> None:
     """Find the items that go together beyond chance."""
     from assay import patterns
@@ -64,4 +67,5 @@ def rules(
             limit=limit,
             n_jobs=reading["n_jobs"],
         )
+    work.show(found)
     shared.deliver(found, file, baskets.notes, output, as_json, show)
