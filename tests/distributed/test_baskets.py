@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import os
+import signal
 
 import numpy as np
 import polars as pl
@@ -11,6 +13,7 @@ import assay
 from assay._runtime.errors import AssayError
 from assay.data.baskets import Baskets
 from assay.patterns import itemsets, rules
+from tests.distributed.clusters import two_workers
 from tests.distributed.shopping import assert_same, shoppers
 
 LISTS = shoppers(2500)
@@ -96,7 +99,7 @@ def test_baskets_that_span_partitions_are_regrouped(tmp_path):
     parts, whole = assert_reads_alike(tmp_path / "sales.csv", basket="order", item="item")
     assert len(parts) == len(LISTS)
     assert_same(rules, parts, whole)
-    assert_reads_alike(tmp_path / "sales.csv", basket="order", item="item", where="quantity < 0")
+    assert_reads_alike(tmp_path / "sales.csv", basket="order", item="item", where="quantity > 0")
 
 
 def test_a_folder_with_a_column_of_lists(tmp_path):
@@ -132,6 +135,32 @@ def test_a_column_is_one_hot_only_if_it_is_in_every_partition(tmp_path, last):
     pl.DataFrame(marks, list("abcde")).write_csv(tmp_path / "marks.csv")
     parts, _ = assert_reads_alike(tmp_path / "marks.csv")
     assert ("a" in parts.vocabulary) == (last == 1)
+
+
+def test_baskets_that_fit_are_gathered_from_a_table_that_does_not(tmp_path):
+    purchases().with_columns(remark=pl.lit("x" * 200)).write_csv(tmp_path / "sales.csv")
+    baskets = assay.read_baskets(tmp_path / "sales.csv", basket="order", item="item", memory="3MB")
+    assert sorted(baskets.to_lists()) == sorted(map(sorted, LISTS))
+
+
+@pytest.mark.parametrize("words", [["itemsets", "--min-count", 50], ["rules"]])
+def test_commands_print_the_same_when_streamed(cli, file, words):
+    path = file(LINES["running number"] if words[0] != "mine" else LINES["commas"], "baskets.csv")
+    whole, streamed = (cli(*words, path, "--json", *memory) for memory in ([], ["--memory", "50KB"]))
+    assert streamed.status == 0
+    assert json.loads(streamed.out) | {"command": ""} == json.loads(whole.out) | {"command": ""}
+
+
+@pytest.mark.slow
+def test_losing_a_worker_that_holds_baskets_changes_nothing(tmp_path):
+    purchases().write_csv(tmp_path / "sales.csv")
+    with two_workers() as cluster:
+        driven = {"scheduler": cluster.scheduler_address, "memory": "100KB"}
+        parts, whole = assert_reads_alike(tmp_path / "sales.csv", driven, basket="order", item="item")
+        held = {address: len(keys) for address, keys in parts.parts.driver.client.has_what().items()}
+        os.kill(parts.parts.driver.client.run(os.getpid)[max(held, key=held.get)], signal.SIGKILL)
+        assert_same(itemsets, parts, whole, min_count=50)
+        del parts
 
 
 @pytest.mark.slow

@@ -15,13 +15,14 @@ from tests.distributed.shopping import assert_same, shoppers
 
 
 @pytest.fixture
-def split():
+def split(monkeypatch):
     """Lists of items as partitions, cut at the given places."""
 
     def split(lists, *cuts):
         pieces = [lists[start:stop] for start, stop in pairwise([0, *cuts, len(lists)])]
         return PartitionedBaskets.merged(Parts(driver, pieces).map(Baskets.from_lists))
 
+    monkeypatch.setattr("assay.patterns.partitioned.baskets._SMALL_PARTITION", 1)
     with driving() as driver:
         yield split
 

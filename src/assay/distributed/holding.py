@@ -23,6 +23,11 @@ def regroup(parts: Parts[dict[int, Any]], label: str) -> tuple[list[Any], tuple[
     return pieces.groupby(operator.itemgetter(0), shuffle="tasks").to_delayed(), (_unnumbered,)
 
 
+def bundle(sources: list[Any]) -> Any:
+    """Several sources as one."""
+    return dask.delayed(list)(sources)
+
+
 def _tasks(parts: Parts[Any]) -> list[Any]:
     make, calls = _as_bytes(parts.make), zip(parts.sources, *parts.more, strict=True)
     return [

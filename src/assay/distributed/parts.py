@@ -1,6 +1,6 @@
 """Partitions that are passed over many times, whatever they hold."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from importlib import import_module
@@ -51,6 +51,11 @@ class Parts(Generic[Part]):
     ) -> "Parts[list[Outcome]]":
         """Partitions of pieces. `deal(n, part)` numbers its pieces below n; equal numbers meet."""
         return Parts(self.driver, *self._store.regroup(self.map(partial(deal, len(self))), label))
+
+    def bundled(self, runs: Iterable[tuple[int, int]]) -> "Parts[list[Part]]":
+        """A partition for each run of these, which must have been kept, and stay in use."""
+        sources = [self._store.bundle(self.sources[start:stop]) for start, stop in runs]
+        return Parts(self.driver, sources, (partial(map, self.make), list))
 
     @property
     def make(self) -> Callable[..., Part]:

@@ -47,6 +47,11 @@ def regroup(parts: Parts[dict[int, Any]], label: str) -> tuple[list[Any], tuple[
     return places, (_load_all,)
 
 
+def bundle(sources: list[Any]) -> list[Any]:
+    """Several sources as one."""
+    return sources
+
+
 def _save_one(folder: str, part: Any) -> _Place:
     return _save(folder, {0: part})[0]
 

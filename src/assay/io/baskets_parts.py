@@ -21,7 +21,7 @@ from assay.io.options import ReadOptions
 from assay.io.text import GZIP, Location, Text, is_workbook
 
 # The memory that finding rules takes for each byte of text.
-_BYTES_PER_BYTE = 12
+_BYTES_PER_BYTE = 16
 _OPENING_BYTES, _SAMPLE_BYTES = 2**16, 2**21
 _MARKS = [mark.encode() for mark in (*SEPARATORS, '"')]
 _ONE_DOCUMENT = re.compile(rb'\s*\[(?:\s*\[|\s*\n|"[^\]\n]*\n)')

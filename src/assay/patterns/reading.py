@@ -30,6 +30,8 @@ from assay.patterns.selection import choice
 Names = str | Sequence[str]
 Held = TypeVar("Held", bound=AnyBaskets)
 LAYOUTS = ("auto", "lines", "one-hot", "table")
+# The memory that finding rules takes. Baskets may fit where the table that they come from does not.
+_BYTES_PER_PURCHASE = 64
 
 
 def read_baskets(
@@ -78,6 +80,12 @@ def open_baskets(
     if item is None and basket is not None:
         raise AssayError("--basket needs --item, the column that names what each row bought.")
     baskets = _checked(_load(source, basket, item, layout, ignore, options, driver))
+    if not (
+        isinstance(baskets, Baskets)
+        or is_dask(source)
+        or driver.streams(_BYTES_PER_PURCHASE * baskets.counts.sum())
+    ):
+        baskets = baskets.gathered()
     baskets = replace(baskets, notes=(*baskets.notes, *_near_twins(baskets.vocabulary)))
     for note in baskets.notes:
         logging.getLogger("assay").info("%s", note)
@@ -132,10 +140,9 @@ def _from_file_or_table(
 def _from_lines(source: Any, options: ReadOptions, certain: bool, driver: Driver) -> "AnyBaskets | None":
     """A basket for each line; None if the source is a table."""
     files = text_files(source)
-    if (large := are_too_large(files, driver)) or len(files) > 1:
-        if (split := lines_in_parts(files, options, certain, driver)) is None:
-            return None
-        return from_lines(*split) if large else from_lines(*split).gathered()
+    if len(files) > 1 or are_too_large(files, driver):
+        split = lines_in_parts(files, options, certain, driver)
+        return from_lines(*split) if split else None
     files = expand(source)
     if len(files) != 1 or (lines := read_lines(files[0], options, certain=certain)) is None:
         return None

@@ -5,7 +5,7 @@ import weakref
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,12 +16,15 @@ from assay._runtime.ragged import Ragged, code_counts, recoded, stacked
 from assay._runtime.words import counted
 from assay.data.baskets import Baskets, sorted_vocabulary, spelling_variants
 from assay.distributed.parts import Parts
-from assay.patterns.association.shortlist import margins
 from assay.patterns.frequent.scope import holding
-from assay.patterns.partitioned.scope import PartitionedScope
+from assay.patterns.partitioned.bands import bands
 from assay.patterns.partitioned.tally import PartitionedTally, only_items_of
 
+if TYPE_CHECKING:
+    from assay.patterns.partitioned.scope import PartitionedScope
+
 _MOST_BASKETS = 2**31 - 1
+_SMALL_PARTITION, _FEWEST_PARTITIONS = 500_000, 4
 
 
 class _Census(NamedTuple):
@@ -68,9 +71,15 @@ class PartitionedBaskets:
 
     @classmethod
     def merged(cls, parts: Parts[Baskets]) -> "PartitionedBaskets":
-        """The baskets of partitions that each have a vocabulary of their own."""
-        vocabulary = sorted_vocabulary(parts.fold(_items, _all_items, "reading baskets"))[0]
-        return cls.of(parts.map(partial(_under, vocabulary)).kept("reading baskets"), vocabulary)
+        """The baskets of kept partitions that each have a vocabulary of their own. Small ones are joined."""
+        items, cells = pl.Series(dtype=pl.String), []
+        for own, size in parts.each(_extent, "reading baskets"):
+            items = _all_items(items, own)
+            cells.append(size)
+        vocabulary = sorted_vocabulary(items)[0]
+        runs = bands(np.array(cells), max(1, min(_SMALL_PARTITION, sum(cells) // _FEWEST_PARTITIONS)))
+        joined = parts.map(partial(_under, vocabulary)).bundled(runs).map(stacked)
+        return cls.of(joined.kept("reading baskets"), vocabulary)
 
     def with_one_spelling(self) -> "PartitionedBaskets":
         """These baskets with words that differ only in case or spacing made one item, and a note of it."""
@@ -95,8 +104,10 @@ class PartitionedBaskets:
         sizes = counted(len(self), "basket"), counted(len(self.vocabulary), "item")
         return f"<Baskets: {', '.join(sizes)}, in {counted(len(self.parts), 'partition')}>"
 
-    def scope(self, required: Ints, excluded: Ints) -> PartitionedScope:
+    def scope(self, required: Ints, excluded: Ints) -> "PartitionedScope":
         """What is left to search once these items are settled."""
+        from assay.patterns.partitioned.scope import PartitionedScope
+
         held = self
         if len(required):
             held = self.of(self.parts.map(partial(holding, required=required)), self.vocabulary)
@@ -123,8 +134,8 @@ class PartitionedBaskets:
                 return kept
 
 
-def _items(baskets: Baskets) -> pl.Series:
-    return baskets.vocabulary
+def _extent(baskets: Baskets) -> tuple[pl.Series, int]:
+    return baskets.vocabulary, len(baskets.rows.cells)
 
 
 def _all_items(first: pl.Series, second: pl.Series) -> pl.Series:
@@ -143,4 +154,6 @@ def _under(vocabulary: pl.Series, baskets: Baskets) -> Ragged:
 
 
 def _margins(itemsets: Ragged, items: int, kept: Mask | None, baskets: Ragged) -> Ints:
+    from assay.patterns.association.shortlist import margins
+
     return margins(itemsets, only_items_of(itemsets, baskets, items), items, kept)

@@ -8,7 +8,6 @@ import math
 import operator
 from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from assay._runtime.ragged import Ragged, offsets_of
 from assay.patterns.budget import Budget, OverBudget
 from assay.patterns.frequent.joining import joined, partners, pruned
 from assay.patterns.levels import Level, RowFinder
+from assay.patterns.partitioned.bands import bands
 from assay.patterns.partitioned.tally import PartitionedTally
 
 _PAIRS_PER_PASS, _CELLS_PER_PASS = 8_000_000, 8_000_000
@@ -45,16 +45,10 @@ def _frequent(pieces: Iterator[Level], min_count: int, budget: Budget) -> Level:
     return Level(*map(np.concatenate, zip(*kept, strict=True)))
 
 
-def _bands(costs: Ints, most: int) -> Iterator[tuple[int, int]]:
-    """Runs of places that cost about `most` each."""
-    starts = np.flatnonzero(np.diff(offsets_of(costs)[:-1] // most, prepend=-1))
-    return pairwise([*starts.tolist(), len(costs)])
-
-
 def _pairs(tally: PartitionedTally, counts: Ints, min_count: int) -> Iterator[Level]:
     """The frequent pairs, in order. Only those that occur are counted, a band of first items at a time."""
     company = np.minimum(counts * math.ceil(2 * counts.sum() / tally.sizes.sum()), len(counts))
-    for start, stop in _bands(company, _PAIRS_PER_PASS):
+    for start, stop in bands(company, _PAIRS_PER_PASS):
         together = partial(_together, len(counts), start, stop)
         table = tally.parts.fold(together, operator.add, "counting pairs")
         table.data[table.data < min_count] = 0
@@ -77,7 +71,7 @@ def _together(items: int, start: int, stop: int, baskets: Ragged) -> Any:
 def _longer(tally: PartitionedTally, level: Level, later: Ints) -> Iterator[Level]:
     """The candidates that are one item longer, in order, with their counts."""
     finder = RowFinder(level.table)
-    for start, stop in _bands(later, _CELLS_PER_PASS // (level.length + 1)):
+    for start, stop in bands(later, _CELLS_PER_PASS // (level.length + 1)):
         table = pruned(joined(level.table[start:], later[start:stop]), finder)
         yield Level(table, tally.in_all(table))
 

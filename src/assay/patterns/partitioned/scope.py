@@ -97,7 +97,7 @@ def _past_singles(
     tally: PartitionedTally, counts: Ints, longest: int, min_count: int, limit: int
 ) -> list[Level]:
     """By two passes where the partitions allow it, and otherwise by a pass for each length."""
-    if (levels := two_passes(tally, longest, min_count)) is not None:
+    if (levels := two_passes(tally, longest, min_count, limit)) is not None:
         return levels
     if too_many_in_one(tally.parts, tally.items, longest, min_count, limit):
         raise OverBudget

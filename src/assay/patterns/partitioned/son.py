@@ -22,19 +22,20 @@ from assay.patterns.partitioned.tally import PartitionedTally
 from assay.patterns.selection import Answer
 from assay.patterns.thresholds import Lengths
 
-MOST_PROPOSALS = 1_000_000
+_FEW_PROPOSALS, _MOST_PROPOSALS = 10_000, 1_000_000
 _LEAST_COUNT = 4
 
 
-def two_passes(tally: PartitionedTally, longest: int, min_count: int) -> list[Level] | None:
+def two_passes(tally: PartitionedTally, longest: int, min_count: int, limit: int) -> list[Level] | None:
     """The frequent itemsets of 2 to `longest` items; None if the partitions would propose too many."""
     parts = tally.parts
     if min_count <= 2 * _LEAST_COUNT * len(parts):
         return None
     count_for = partial(local_count, min_count, int(tally.sizes.sum()), len(parts))
-    tables = parts.fold(partial(_propose, tally.items, longest, count_for), _union, "finding itemsets")
-    if tables is None:
-        return None
+    most, tables = min(max(2 * limit, _FEW_PROPOSALS), _MOST_PROPOSALS), list[Codes]()
+    for more in parts.each(partial(_propose, tally.items, longest, count_for, most), "finding itemsets"):
+        if more is None or sum(map(len, tables := _union(tables, more))) > most:
+            return None
     uncounted = Levels.of(Level(table, np.zeros(len(table), np.int64)) for table in tables)
     counts = tally.by_group(uncounted.ragged()).sum(axis=1, dtype=np.int64)
     levels = map(Level, tables, np.split(counts, np.cumsum([len(table) for table in tables])))
@@ -52,7 +53,7 @@ def local_count(min_count: int, size: int, partitions: int, baskets: int) -> int
 
 def too_many_in_one(parts: Parts[Ragged], items: int, longest: int, min_count: int, limit: int) -> bool:
     """Whether one partition alone holds more than `limit` itemsets that reach the whole count."""
-    return parts.fold(partial(_too_many, items, longest, min_count, limit), max, "finding itemsets")
+    return any(parts.each(partial(_too_many, items, longest, min_count, limit), "finding itemsets"))
 
 
 def _search(baskets: Ragged, items: int, longest: int, min_count: int, limit: int) -> Answer | None:
@@ -64,17 +65,16 @@ def _too_many(items: int, longest: int, min_count: int, limit: int, baskets: Rag
     return _search(baskets, items, longest, min_count, limit) is None
 
 
-def _propose(items: int, longest: int, count_for: partial[int], baskets: Ragged) -> list[Codes] | None:
-    found = _search(baskets, items, longest, count_for(len(baskets.offsets) - 1), MOST_PROPOSALS)
+def _propose(
+    items: int, longest: int, count_for: partial[int], most: int, baskets: Ragged
+) -> list[Codes] | None:
+    found = _search(baskets, items, longest, count_for(len(baskets.offsets) - 1), most)
     return None if found is None else [level.table for level in found.expand(1).levels[1:]]
 
 
-def _union(first: list[Codes] | None, second: list[Codes] | None) -> list[Codes] | None:
-    if first is None or second is None:
-        return None
+def _union(first: list[Codes], second: list[Codes]) -> list[Codes]:
     longer, shorter = sorted([first, second], key=len, reverse=True)
-    tables = [
+    return [
         table if more is None else np.vstack([table, more[RowFinder(table).find(more) < 0]])
         for table, more in zip_longest(longer, shorter)
     ]
-    return tables if sum(map(len, tables)) <= MOST_PROPOSALS else None

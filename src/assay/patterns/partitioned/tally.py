@@ -9,6 +9,7 @@ from assay._runtime.arrays import Int32s, Ints
 from assay._runtime.ragged import Codes, Ragged, recoded
 from assay.distributed.parts import Parts
 from assay.patterns.frequent.tally import Tally
+from assay.patterns.levels import Level, Levels
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,8 @@ class PartitionedTally:
 
     def in_all(self, table: Codes) -> Ints:
         """The count of each row of a table of itemsets."""
-        return Tally.in_all(self, table)  # type: ignore[arg-type]
+        itemsets = Levels.of([Level(table, np.zeros(len(table), np.int64))]).ragged()
+        return np.asarray(self.by_group(itemsets).sum(axis=1), np.int64)
 
 
 def only_items_of(itemsets: Ragged, baskets: Ragged, items: int) -> Ragged:
