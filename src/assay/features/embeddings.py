@@ -21,7 +21,7 @@ from assay.predict.wrapped.base import fit_quietly
 
 _NEIGHBOURS = 5
 _MOST_TREE_DIMENSIONS = 3
-_FEW_ROWS, _MOST_TRAINING_ROWS = 1000, 20_000
+_FEW_ROWS, _MOST_TRAINING_ROWS = 300, 20_000
 
 
 class TSNE(Reducer):
