@@ -185,7 +185,7 @@ def test_w19_entropy_and_gain():
     figures = ("= 0.7219", "= 0.2864", "60/100 × 0.7219 + 40/100 × 0.2864 = 0.5477", "1 − 0.5477 = 0.4523")
     follows(information_gain, *figures, on=[[[48, 12], [2, 38]]])
     follows(score_features(table, classes), *figures)
-    follows(DecisionTree("entropy").fit(table, classes), *figures, on=[table, classes])
+    follows(DecisionTree("entropy").fit(table, classes), *figures)
 
 
 def test_w20_chi_square():
@@ -202,7 +202,7 @@ def test_w21_gini_at_each_midpoint():
     cuts = (65, 72.5, 80, 87.5, 92.5, 97.5, 110, 122.5, 172.5)
     scores = ("0.400", "0.375", "0.343", "0.417", "0.400", "0.300 best", "0.343", "0.375", "0.400")
     parts = [part for cut, score in zip(cuts, scores, strict=True) for part in (f" {cut} ", f" {score}")]
-    follows(DecisionTree("gini").fit(INCOME, CHEATS), *(part.strip() for part in parts), on=[INCOME, CHEATS])
+    follows(DecisionTree("gini").fit(INCOME, CHEATS), *(part.strip() for part in parts))
 
 
 def test_w22_naive_bayes():
@@ -234,7 +234,6 @@ def test_w25_foil_gain_and_pruning_value():
         "mark is a 90 10 195.29",
         "log₂(90/100) − log₂(100/500)",
         "(45 − 5) / (45 + 5) = 0.8",
-        on=[table, classes],
     )
 
 

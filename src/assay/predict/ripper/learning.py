@@ -50,6 +50,8 @@ class Learner:
         for position in reversed(range(len(cover.drafts))):
             if cover.gains_by(draft := cover.remove(position)):
                 cover.add(draft, position)
+            else:
+                tell("dropped", cover, draft)
 
     def next_rule(self, cover: Cover) -> Draft | None:
         """A rule that is right about most of the rows that it adds, if one is found."""

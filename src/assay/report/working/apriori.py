@@ -14,7 +14,7 @@ from assay.report.working.blocks import Blocks, Equation, Step, Title
 from assay.report.working.numerals import braced, number, series
 
 # A level with more candidates than this ends the working.
-_MOST_CANDIDATES, _FIRST_LEVELS = 200_000, 6
+_MOST_CANDIDATES, _FIRST_LEVELS = 500_000, 6
 
 
 NO_BASKETS = "There is no working to show for patterns that were loaded, or were found part by part."

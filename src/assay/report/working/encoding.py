@@ -31,5 +31,7 @@ def encoding(change: Change, ask: Ask) -> Blocks:
     columns = step.change(shown, code, change.before)
     kept = columns[: ask.first(len(columns), _MOST_COLUMNS)]
     names = ["code"] if step.method == "integer" else [named(one.name) for one in kept]
-    yield ask.table((named(change.name), *names), zip(shown, *kept, strict=True), len(values), "value")
+    yield ask.table(
+        (named(change.name), *names), zip(map(named, shown), *kept, strict=True), len(values), "value"
+    )
     yield rest(len(columns) - len(kept), "column")

@@ -35,7 +35,7 @@ def imputing(change: Change, ask: Ask) -> Blocks:
     if change.before.height:
         gaps = change.values.is_null().arg_true()
         yield Step(f"Fill {counted(len(gaps), 'gap')}")
-        lines = ((ask.number_of(at), None, change.results[at]) for at in gaps)
+        lines = ((ask.number_of(at), None, named(change.results[at])) for at in gaps)
         yield ask.table(("row", "before", "after"), lines, len(gaps))
 
 
@@ -63,5 +63,7 @@ def _mode(values: pl.Series, fill: object, ask: Ask) -> Blocks:
     counts = (
         values.drop_nulls().alias("value").value_counts().sort("count", "value", descending=[True, False])
     )
-    yield ask.table(("value", "count"), counts.iter_rows(), counts.height, "value")
+    yield "Labels have no mean or median, and take their mode." * (not values.dtype.is_numeric())
+    lines = ((named(value), count) for value, count in counts.iter_rows())
+    yield ask.table(("value", "count"), lines, counts.height, "value")
     yield Equation("mode", "the commonest value, or the first of several", named(fill))

@@ -42,18 +42,20 @@ def estimator(model: Any, ask: Ask) -> Blocks:
         return
     if space.rows != len(labels):
         raise AssayError(f"the model was fitted on {counted(len(labels), 'row')}. Pass the same table.")
+    remark = ""
     if hasattr(model, "embedding_") and (MISMATCH in space.how.terms or np.isnan(space.points).any()):
         space = Space.of(model.embedding_(space.points).T, "sqeuclidean")
-        yield "K-means sees the rows as x0, x1 and so on: labels are indicators, and gaps are at the mean."
-    yield from passes(space, labels, ask)
+        remark = "The rows become x0, x1 and so on: scaled numbers, with gaps at the mean, and indicators."
+    yield from passes(space, labels, ask, remark)
 
 
-def passes(space: Space, labels: Ints, ask: Ask) -> Blocks:
+def passes(space: Space, labels: Ints, ask: Ask, remark: str = "") -> Blocks:
     """Passes from a start that ends in the given clusters; or else from any, and then the last pass."""
     count, firsts = int(labels.max()) + 1, np.unique(labels, return_index=True)[1]
     writer = _Writer(space, np.arange(count) if ask.clusters is None else ask.clusters[firsts], ask)
     seeds, run, arrives = _start(space, labels, count)
     yield from _method(space)
+    yield remark
     which = "One that ends in these clusters" if arrives else "One of them"
     start = rows_in_words(seeds[np.argsort(writer.names)], ask)
     yield f"Several random starts are tried, and the best is kept. {which} is at the rows {start}."

@@ -54,6 +54,12 @@ class _Notes:
                 *_pruning(cover, pruning, grown, kept, self.ask),
             ]
 
+    def dropped(self, cover: Cover, draft: Draft) -> None:
+        if not self.rivalries and self._is_early(self.grown):
+            self.blocks.append(
+                f"Beside the others, this rule no longer pays, and goes: {_words(cover, draft.tests)}."
+            )
+
     def rivals(self, cover: Cover, rivals: list[Draft], best: Draft) -> None:
         self.rivalries += 1
         if self.rivalries == 1 and self._is_early(1):
@@ -84,7 +90,12 @@ def ripper(model: Any, ask: Ask) -> Blocks:
     """The working of a fitted RIPPER. Its steps are heard as it is fitted again."""
     notes = _Notes(ask)
     with listening(
-        rule=notes.rule, rivals=notes.rivals, covered=notes.covered, listed=notes.listed, chosen=notes.choose
+        rule=notes.rule,
+        dropped=notes.dropped,
+        rivals=notes.rivals,
+        covered=notes.covered,
+        listed=notes.listed,
+        chosen=notes.choose,
     ):
         again = fitted_again(model, ask)
     yield title_for("RIPPER", model, ask)
@@ -99,6 +110,7 @@ def ripper(model: Any, ask: Ask) -> Blocks:
             yield from blocks
         yield rest(len(classes) - ask.first(len(classes), _FIRST_CLASSES), "class", "classes")
     yield Title("The rules, of which the first that applies decides")
+    yield "Each threshold has become a round number inside its gap."
     lines = (
         (str(one.rule) if len(one.rule) else "otherwise", named(one.prediction), one.record)
         for one in model.rules_.decisions

@@ -35,6 +35,7 @@ def rules(result: Any, ask: Ask) -> Blocks:
         best = result.ranked(1).row(0, named=True)
         miner = _narrowed(miner, [*best["antecedent"], *best["consequent"]][:_LONGEST])
         every = _table(replace(miner, min_confidence=Fraction(0)), result.min_count, _MOST_RULES)
+        yield "There are many itemsets, so the splitting is shown for the items of the first rule alone."
     confident = None if every is None else _table(miner, result.min_count, _MOST_RULES)
     if every is not None and confident is not None and len(every):
         yield from _pruning(every, confident, miner.min_confidence, ask)
@@ -63,7 +64,8 @@ def _narrowed(miner: Any, items: list[Any]) -> Any:
 def _pruning(every: pl.DataFrame, confident: pl.DataFrame, floor: Fraction, ask: Ask) -> Blocks:
     kept = set(map(_key, confident.iter_rows(named=True)))
     ordered = sorted(every.iter_rows(named=True), key=_by_itemset)
-    yield Step(f"Split each itemset, and keep the rules with a confidence of at least {number(floor)}")
+    keeping = f", and keep the rules with a confidence of at least {number(floor)}" * bool(floor)
+    yield Step(f"Split each itemset into two sides{keeping}")
     if any(len(rule["consequent"]) > 1 for rule in ordered):
         yield "Moving an item to the right never raises confidence, so a failed rule prunes all made from it."
     lines = ((_words(*_key(rule)), *_verdict(rule, kept)) for rule in ordered)

@@ -13,7 +13,7 @@ from assay.io.text import Location
 from assay.io.write import write_text
 from assay.report.working.blocks import Block, Equation, Step, Table, Title
 
-_WIDTH = 100
+_WIDTH, _TABLE_WIDTH = 100, 120
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#~&$@]|(?<=www)\.|:(?=\S)|^[-+=]|(?<=\d)[.)](?= )")
 _FORMS = {".txt": "__str__", ".md": "to_markdown", ".html": "to_html"}
 
@@ -81,12 +81,26 @@ def _text(group: list[Block]) -> list[str]:
         case Step():
             return [printable(block.text)]
         case Table():
-            lines = [*aligned(block.names, block.rows, block.numbers), *filter(None, [block.rest])]
+            lines = [*_panels(block), *filter(None, [block.rest])]
         case Equation():
             lines = _equations(group)
         case _:
             lines = textwrap.wrap(printable(block), _WIDTH, break_on_hyphens=False, break_long_words=False)
-    return [f"  {line}" for line in lines]
+    return [f"  {line}".rstrip() for line in lines]
+
+
+def _panels(table: Table) -> list[str]:
+    """A table's lines. A wide one goes on below, with its first column again."""
+    widths = [max(map(len, cells)) + 2 for cells in zip(table.names, *table.rows, strict=True)]
+    panels, numbers, lines = [[0]], table.numbers, []
+    for at in range(1, len(widths)):
+        if len(panels[-1]) > 1 and sum(widths[one] for one in (*panels[-1], at)) > _TABLE_WIDTH:
+            panels.append([0])
+        panels[-1].append(at)
+    for panel in panels:
+        names, *rows = ([row[at] for at in panel] for row in (table.names, *table.rows))
+        lines += ["", *aligned(names, rows, [place for place, at in enumerate(panel) if at in numbers])]
+    return lines[1:]
 
 
 def _equations(group: list[Block]) -> list[str]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from assay._runtime.recall import listening
+from assay._runtime.words import short
 from assay.report.working.ask import NEEDS_BOTH, Ask
 from assay.report.working.blocks import Blocks, Equation, Step
 from assay.report.working.examples import fitted_again, title_for, unless_same
@@ -46,14 +47,14 @@ def _nodes(model: Any, ask: Ask) -> Blocks:
     nodes, has_classes = model.nodes(), hasattr(model, "counts_")
     lines = (
         (
-            "· " * (one["depth"] - 1) + (one["test"] or "all rows"),
-            series(model.counts_[one["node"]]) if has_classes else one["rows"],
+            "· " * (one["depth"] - 1) + short(one["test"] or "all rows", 60),
+            series(model.counts_[one["node"]], most=6) if has_classes else one["rows"],
             one["impurity"],
             *(("", named(one["prediction"])) if one["gain"] is None else (one["gain"], "")),
         )
         for one in nodes.iter_rows(named=True)
     )
-    sizes = series(model.classes_.tolist()) if has_classes else "rows"
+    sizes = short(series(model.classes_.tolist(), most=6), 30) if has_classes else "rows"
     yield ask.table(("branch", sizes, "impurity", "gain", "predicts"), lines, nodes.height, "node")
 
 

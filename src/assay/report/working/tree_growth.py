@@ -24,12 +24,16 @@ _FEW_NODES, _FIRST_NODES, _FEW_COLUMNS = 7, 3, 4
 
 
 class Cuts(NamedTuple):
-    """Some of a column's `total` cuts, around the best, with the sums of the rows `below` each."""
+    """Some of a column's `total` cuts, around the best, with the sums of the rows `below` each.
+
+    `gaps` is the side on which missing values count, if there are any.
+    """
 
     words: list[str]
     below: Floats
     best: int
     total: int
+    gaps: str
 
 
 class Candidate(NamedTuple):
@@ -154,7 +158,8 @@ class Growth:
         first = min(max(best - count // 2, 0), total - count)
         sums = leaf_sums(np.clip(runs - first, 0, count), count + 1, labels, width)
         words = [_cut(column, values, at) for at in range(first, first + count)]
-        return Cuts(words, np.cumsum(sums[:count], axis=0), best - first, total)
+        gaps = ("above" if runs[-1] else "below") * bool(np.isnan(values[-1]))
+        return Cuts(words, np.cumsum(sums[:count], axis=0), best - first, total, gaps)
 
 
 def _cut(column: Column, values: Floats, at: int) -> str:

@@ -43,9 +43,10 @@ class _Writer:
             yield Equation("split info", "the entropy of the branches' sizes")
             yield Equation("gain ratio", f"{'(gain − price)' if self.is_priced else 'gain'} / split info")
         sentences = [
-            "Picking one of a column's many cuts or groupings has a price." * self.is_priced,
+            "Picking one of a column's many cuts or groupings has a price: what chance alone would gain."
+            * self.is_priced,
             "A split must gain at least the mean of those that gain." * self.by_ratio,
-            f"Counts are in the order {series(self.classes)}." if self.classes else "",
+            f"Counts are in the order {series(self.classes, most=6)}." if self.classes else "",
         ]
         yield " ".join(filter(None, sentences))
 
@@ -57,7 +58,7 @@ class _Writer:
             yield "No column can divide these rows into branches that are large enough, so this is a leaf."
             return
         for one in choice.candidates:
-            yield from self._cuts(named(one.column.name), one.cuts, choice.sums) if one.cuts else ()
+            yield from self._cuts(one, one.cuts, choice.sums) if one.cuts else ()
         yield "Each column's best split:"
         names = ("column", "branches", "counts", "weighted", "gain", *["price"] * self.is_priced)
         names += ("split info", "gain ratio") * self.by_ratio
@@ -67,7 +68,7 @@ class _Writer:
         else:
             yield "No split gains enough, or the tree has all its leaves, so this is a leaf."
 
-    def _cuts(self, name: str, cuts: Cuts, sums: Floats) -> Blocks:
+    def _cuts(self, one: Candidate, cuts: Cuts, sums: Floats) -> Blocks:
         halves = np.stack([cuts.below, sums - cuts.below], axis=1)
         places, best = 3 if self.classes and self.growth.is_small else None, self._mixed(halves[cuts.best])
 
@@ -78,6 +79,7 @@ class _Writer:
             remark = "best" if at == cuts.best else "too few rows on a side" * (mixed < best * (1 - 1e-9))
             return cuts.words[at], left, below, right, above, number(mixed, places), remark
 
+        name = named(one.column.name) + f", with its gaps {cuts.gaps}" * bool(cuts.gaps)
         if len(halves) == cuts.total:
             yield f"The cuts of {name}:"
         else:
