@@ -29,9 +29,7 @@ def digits() -> Iterator[Row | Figure]:
         yield Figure(
             "CNN, accuracy", f"digits, 5 folds {title}", f"{ours:.3f}", "SVC", f"{theirs:.3f}", "0.98"
         )
-    dense = make_pipeline(MinMaxScaler(), MLPClassifier(max_iter=1000, random_state=0))
-    ours, theirs = (time_call(lambda model=model: model.fit(X, y)) for model in (CNNClassifier(), dense))
-    yield Row("CNN, fit", "digits", ours, "scikit-learn's MLP", theirs)
+    yield Row("CNN, fit", "digits", time_call(lambda: CNNClassifier().fit(X, y)))
 
 
 def order() -> Iterator[Row | Figure]:

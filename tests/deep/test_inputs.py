@@ -184,6 +184,7 @@ def test_an_image_is_the_same_in_every_form():
         (CNNClassifier(), SERIES, "needs one length"),
         (CNNClassifier(), np.zeros((2, 2, 2, 2, 2)), "2 to 4 axes"),
         (RNNClassifier(), [1, 2, 3], "expected a list of steps"),
+        (RNNClassifier(), ["1.5 2.5 3.5", "0.5 #REF! 1.5"], 'hold "#REF!"'),
         (RNNClassifier(), [], "no sequences"),
         (RNNClassifier(), [np.zeros((3, 2)), np.zeros((3, 4))], "number of channels"),
         (RNNClassifier(), [np.zeros(100_001)], "limit of 100,000"),

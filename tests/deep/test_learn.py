@@ -59,6 +59,8 @@ def test_a_column_of_events(cli, separator):
     predicted, notes = applied(cli, later.with_columns(pl.col("path") + f"{separator}z").drop("label"))
     assert (predicted == later["label"]).mean() > 0.95
     assert 'such as "z"' in notes
+    later.with_columns(pl.col("path").str.to_uppercase()).write_csv("other.csv")
+    assert "knows none of the events" in cli("apply", "model.assay", "other.csv").err
 
 
 @pytest.mark.deep

@@ -83,7 +83,7 @@ class CNNClassifier(Network):
         numeric = [one.name for one in frame if one.dtype.is_numeric() or one.dtype == pl.Boolean]
         if len(run) > frame.width / 2:
             return [name for name in frame.columns if name in run]
-        return sequence_columns(frame, numbers=True) or numeric
+        return sequence_columns(frame, numbers=True) or numeric * (len(numeric) > 1)
 
     def _inputs(self, X: Any, *, fitted: bool) -> shapes.Pictures:
         X = self._named(X)
@@ -133,7 +133,7 @@ class CNNClassifier(Network):
         alike = sides == known or rows.shape[1:] == self.given_shape_ or rows.ndim == 2
         if rows[0].size != math.prod(known) or not alike:
             raise AssayError(
-                f"these rows hold {shapes.spelled(rows.shape[1:])} values, and the network learned from "
+                f"these rows have the shape {shapes.spelled(rows.shape[1:])}, and the network learned from "
                 f"{shapes.spelled(self.shape_)}."
             )
         require_memory(30.0 * rows.size, "scaling these rows", "Use fewer or smaller ones.")

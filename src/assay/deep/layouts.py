@@ -87,7 +87,7 @@ def _lengths(cells: pl.Series, *, letters: bool, numbers: bool) -> Ints:
     if (separator is None) != letters or (letters and _may_be_ids(cells)):
         return np.zeros(len(cells), np.int64)
     lengths, _, values = from_cells(cells, separator or LETTERS)[0]
-    amounts = not letters and not len(strays(values, numbers_in(values)))
+    amounts = not letters and 10 * len(strays(values, numbers_in(values))) < len(values)
     events = not numbers and 2 * values.n_unique() <= len(values)
     steps = lengths.sum() / max(cells.count(), 1)
     # Spaces, dashes and letters are also in labels and codes, which are shorter or repeat.

@@ -16,6 +16,7 @@ from assay.data.table import Table
 from assay.deep.layouts import in_order
 from assay.discover.learning import Request
 from assay.discover.logs import log_columns
+from assay.quality.profile import Profile
 from assay.splits.folds import units_of
 
 _TIMES = {"time", "timestamp", "ts", "t", "step", "position", "date"}
@@ -57,9 +58,10 @@ class EventLog(NamedTuple):
         events = table.frame[self.items][order]
         return to_frame(events.group_by(pl.Series("", owners[order]), maintain_order=True).all()[:, 1:])
 
-    def labelled_rows(self, table: Table, target: str) -> Ints:
+    def labelled_rows(self, profile: Profile, target: str) -> Ints:
         """For each id, a row that has its target if any does."""
-        rows = pl.DataFrame({"owner": units_of(table.frame[self.id]), "target": table.frame[target]})
+        table, classes = profile.table, pl.Series(profile.matrix[target]).fill_nan(None)
+        rows = pl.DataFrame({"owner": units_of(table.frame[self.id]), "target": classes})
         known = rows.drop_nulls().unique(maintain_order=True)
         if len(mixed := known.filter(pl.col("owner").is_duplicated())):
             whose = table.frame[self.id][rows["owner"].index_of(mixed["owner"][0]) or 0]

@@ -92,7 +92,7 @@ def learn(
     require_extra(f"--model {name}")
     model, target = request.model(name, CLASSIFICATION, None), table.name_of(target)
     keep = [one for one in map(table.name_of, keep) if one != target]
-    source = _source(table, request, model, [target, *ignore, *protected], keep)
+    source = _source(profile, request, model, [target, *ignore, *protected], keep)
     group, time = (
         one and table.name_of(one) for one in (request.group, None if source.log else request.time)
     )
@@ -119,13 +119,14 @@ def learn(
     return Learning(profile, goal, aside, changes, trial, name, fitted, validation, None, [], [], bias)
 
 
-def _source(table: Table, request: Request, model: Any, left_out: list[str], keep: list[str]) -> _Source:
+def _source(profile: Profile, request: Request, model: Any, left_out: list[str], keep: list[str]) -> _Source:
     """What the network reads. The first of `left_out` is the target."""
+    table = profile.table
     taken = set(map(table.name_of, filter(None, [request.group, request.time, *left_out])))
     free = [name for name in table.schema.names if name not in taken]
     found = model.reads(table.frame[free]) if free and not (request.id or request.item) else []
     if request.name == "rnn" and not found and (log := EventLog.of(table, request, free, keep)):
-        return _Source(table, log.labelled_rows(table, left_out[0]), log.sequences(table), log)
+        return _Source(table, log.labelled_rows(profile, left_out[0]), log.sequences(table), log)
     wanted, is_run = {*found, *keep}, 0 < numbered(found).size == len(found)
     if not (names := [name for name in table.schema.names if name in wanted]):
         raise _unsuited(table, str(request.name))
