@@ -98,7 +98,9 @@ class RNNClassifier(Network):
             if not code.scale and len(new := values.filter(code.positions(values) < 0)):
                 such = listed(map(quoted, new.unique(maintain_order=True).head(3)), joint="or")
                 if len(new) == len(values) > frame.height and len(self.codes_) == 1:
-                    raise AssayError(f"the network knows none of the events in {table.source}, such as {such}.")
+                    raise AssayError(
+                        f"the network knows none of the events in {table.source}, such as {such}."
+                    )
                 extent = f"{counted(len(new), 'event')} ({percent(len(new) / len(values))})"
                 changes.append(Change(f"The network does not know {extent}, such as {such}."))
         return frame, changes

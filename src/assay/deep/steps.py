@@ -39,7 +39,9 @@ class Code:
         known = numbers[~np.isnan(numbers)]
         lost = strays(track.values, numbers)
         if 0 < len(lost) < len(known) and (known != np.floor(known)).mean() > 0.5:
-            raise AssayError(f"these series of numbers hold {quoted(lost[0])}. Correct it, or leave it empty.")
+            raise AssayError(
+                f"these series of numbers hold {quoted(lost[0])}. Correct it, or leave it empty."
+            )
         amounts = len(known) > 0 and not len(lost) and np.diff(track.steps).all()
         labels = (
             _labels(track.values) if not amounts or _may_be_events(known) else pl.Series([], dtype=pl.String)
