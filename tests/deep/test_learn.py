@@ -113,7 +113,7 @@ def test_without_pytorch_there_is_one_line(cli, file, monkeypatch):
 
 @pytest.mark.slow
 def test_comparing_all_models_never_imports_pytorch(file):
-    path = file("a,label\n" + "".join(f"{at % 11 / 2},{'xy'[at % 11 > 4]}\n" for at in range(60)))
+    path = file("a,label\n" + "".join(f"{at % 11 / 2},{'xy'[at % 11 + at % 4 > 6]}\n" for at in range(60)))
     words = ["learn", str(path), "--target", "label", "--model", "all", "--folds", "2"]
     code = f"import sys, assay.cli; print(assay.cli.run({words}), 'torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("0 False\n")
