@@ -99,7 +99,8 @@ class PCA(Projection):
             # Numbers come centred already, so taking the means away afterwards loses no digits.
             self.mean_, products = self.inputs_.products(matrix)
             scatter = products - matrix.rows * np.outer(self.mean_, self.mean_)
-            squares, axes = eigh(scatter, driver="evd")
+            # SciPy has a BLAS of its own, whose threads would compete with NumPy's.
+            squares, axes = np.linalg.eigh(scatter)
             return squares[::-1].clip(min=0), axes.T[::-1], scatter.diagonal()
         numbers = self.inputs_(matrix)
         self.mean_ = numbers.mean(axis=0)
