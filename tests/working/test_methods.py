@@ -207,6 +207,7 @@ def test_a_failed_rule_prunes_those_made_from_it():
 
 
 def test_edits_and_mixed_vectors():
+    assert "1 c c match 2 a u differ" in text(distance("cat", "cut", "hamming"))
     assert "1 − 3 / 7 = 0.5714" in text(distance("kitten", "sitting", "levenshtein"))
     assert "2 / 3 = 0.6667" in text(distance(["a", "b", "c"], ["a", "b", "d"], "matching"))
 

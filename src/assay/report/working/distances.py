@@ -18,7 +18,6 @@ from assay.report.working.numerals import (
     MOST_TERMS,
     added,
     braced,
-    decoded,
     named,
     number,
     products,
@@ -73,10 +72,11 @@ def _measure(x: Any, y: Any, metric: Metric, ask: Ask) -> Blocks:
     if name in ("gower", "auto", "mahalanobis"):
         space = Space.of(rows, metric)
         yield from one_distance(space.take(np.array([0])), space.take(np.array([1])), ("x", "y"), ask)
+        yield Equation("similarity", f"1 − {apart}", alike) if alike else ""
         return
     space = Space.of(rows, "matching" if name in _COUNTED else "manhattan")
     if name in _COUNTED:
-        yield from _agreement(space, name, apart, alike, ask)
+        yield from _agreement(space, (x, y), name, apart, alike, ask)
     elif name in ("cosine", "pearson"):
         yield from _angle(space.points[:, 0], space.points[:, 1], name, alike)
     else:
@@ -115,13 +115,13 @@ def _angle(x: Floats, y: Floats, name: str, alike: str) -> Blocks:
         yield Equation("similarity", "1 for two vectors of zeros, and 0 for one", alike)
 
 
-def _agreement(space: Space, name: str, apart: str, alike: str, ask: Ask) -> Blocks:
+def _agreement(space: Space, pair: tuple[Any, Any], name: str, apart: str, alike: str, ask: Ask) -> Blocks:
     points = space.points
     bits = all(column.kind == Kind.NUMERIC for column in space.columns) and np.isin(points, (0, 1)).all()
     if not bits and name != "jaccard":
-        yield from _matches(space, name, apart, alike, ask)
+        yield from _matches(space, pair, name, apart, alike, ask)
         return
-    x, y = np.array([presence(*pair) for pair in zip(space.columns, points, strict=True)]).T > 0
+    x, y = np.array([presence(*one) for one in zip(space.columns, points, strict=True)]).T > 0
     a, b, c, d = (int(both.sum()) for both in (x & y, x & ~y, ~x & y, ~x & ~y))
     yield "Count the positions by what x and y hold there; 1 is present, and 0 absent."
     yield ask.table(
@@ -135,12 +135,11 @@ def _agreement(space: Space, name: str, apart: str, alike: str, ask: Ask) -> Blo
     yield Equation(*formulas[name])
 
 
-def _matches(space: Space, name: str, apart: str, alike: str, ask: Ask) -> Blocks:
+def _matches(space: Space, pair: tuple[Any, Any], name: str, apart: str, alike: str, ask: Ask) -> Blocks:
     x, y = space.points.T
     verdicts = np.where(np.isnan(x + y), "left out", np.where(x == y, "match", "differ"))
-    lines = (
-        (at + 1, decoded(column, x[at]), decoded(column, y[at]), str(verdicts[at]))
-        for at, column in enumerate(space.columns)
+    lines = zip(
+        range(1, len(x) + 1), *(map(named, values) for values in pair), verdicts.tolist(), strict=True
     )
     yield ask.table(("i", "x", "y", ""), lines, len(x), "position")
     if name == "hamming":
