@@ -43,7 +43,7 @@ def test_learn_and_apply(cli, tmp_path):
 
 def test_each_fold_has_its_own_vocabulary():
     table = tickets(200).with_row_index()
-    rare = table["index"].is_between(1, 5)
+    rare = table["index"].is_between(1, 2)
     table = table.with_columns(
         review=pl.when(rare).then(pl.col("review") + " zebra").otherwise("review")
     ).drop("index")
@@ -52,7 +52,7 @@ def test_each_fold_has_its_own_vocabulary():
         validate(DecisionTree(), table, "left", cv=np.arange(200) % 2).first.columns_
     )
     panels = model("blend").fit(table.drop("left"), table["left"]).panels_
-    assert sum("zebra" not in words_of(panel.columns) for panel in panels) >= 2
+    assert sum("zebra" not in words_of(panel.columns) for panel in panels) >= 1
 
 
 @pytest.mark.parametrize("name", ["logistic", "blend"])

@@ -10,6 +10,8 @@ from assay.data import Column, Matrix
 from assay.data.prose import Axis, Prose, Word, derive
 
 _FEWEST_WORDS, _USUAL_WORDS, _MOST_WORDS, _WORD_CELLS = 100, 400, 1000, 8_000_000
+# Rare words prove nothing one by one, but together they are worth some points of accuracy.
+_FEWEST_TEXTS = 2
 
 
 def holds_prose(matrix: Matrix) -> bool:
@@ -22,7 +24,7 @@ def width_of(columns: Iterable[Column]) -> int:
     return sum(_USUAL_WORDS if isinstance(column, Prose) else 1 for column in columns)
 
 
-def spelled_out(matrix: Matrix, targets: Floats) -> Matrix:
+def spelled_out(matrix: Matrix, targets: Floats, most: int | None = None) -> Matrix:
     """Training rows, with each text replaced by columns that these rows alone choose.
 
     `targets[row, output]` is an amount or a flag for each class. Where there are more words than the budget
@@ -31,7 +33,7 @@ def spelled_out(matrix: Matrix, targets: Floats) -> Matrix:
     if not holds_prose(matrix):
         return matrix
     texts = sum(isinstance(column, Prose) for column in matrix.columns)
-    most = min(_MOST_WORDS, max(_FEWEST_WORDS, _WORD_CELLS // (matrix.rows * texts)))
+    most = min(most or _MOST_WORDS, max(_FEWEST_WORDS, _WORD_CELLS // (matrix.rows * texts)))
     parts = (
         _columns(column, codes, targets, most) if isinstance(column, Prose) else [column]
         for column, codes in zip(matrix.columns, matrix.values, strict=True)
@@ -44,7 +46,7 @@ def _columns(column: Prose, codes: Floats, targets: Floats, most: int) -> list[C
     if column.embedder is not None:
         found: list[Column] = [Axis.of(source, axis) for axis in range(column.vectors(codes[:1]).shape[1])]
     else:
-        words = column.corpus.vocabulary(codes)
+        words = column.corpus.vocabulary(codes, _FEWEST_TEXTS)
         if len(words) > most:
             words = [words[at] for at in column.corpus.telling(codes, words, targets)[:most]]
         found = [Word.of(source, word) for word in words]

@@ -14,7 +14,7 @@ from assay.data.naming import without_names
 from assay.data.prose import rows_of
 from assay.data.words import TOKEN, folded, words_in
 
-FEWEST_TEXTS = 5
+_FEWEST_TEXTS = 5
 _ACRONYM = 3
 _BLOCK_TEXTS, _JUDGED_TEXTS = 20_000, 20_000
 # Folds run side by side, and would each work out the same thing.
@@ -57,10 +57,10 @@ class Corpus:
         positions = cells.cast(pl.String).cast(pl.Enum(self.texts), strict=False).to_physical()
         return positions.cast(pl.Float64).to_numpy()
 
-    def vocabulary(self, codes: Floats) -> list[str]:
+    def vocabulary(self, codes: Floats, fewest: int = _FEWEST_TEXTS) -> list[str]:
         """The words that may be used for some rows, commonest first. No target has a say in them.
 
-        Such a word is in five different texts but not all, says something, and is not written as a name is.
+        Such a word is in `fewest` different texts but not all, says something, and is not written as a name.
         """
         index, usage = self.once("index", self._index), self.once("usage", self._usage)
         chosen = np.flatnonzero(np.isin(usage.texts, codes))
@@ -68,9 +68,9 @@ class Corpus:
             part.sum(axis=0)
             for part in (index.holds[usage.texts[chosen]], usage.plain[chosen], usage.lower[chosen])
         )
-        ordinary = (plain >= FEWEST_TEXTS) & (2 * plain >= every) & (10 * lower >= every)
+        ordinary = (plain >= fewest) & (2 * plain >= every) & (10 * lower >= every)
         ranked = sorted(
-            np.flatnonzero((every >= FEWEST_TEXTS) & (every < len(chosen))).tolist(),
+            np.flatnonzero((every >= fewest) & (every < len(chosen))).tolist(),
             key=lambda at: (-every[at], index.words[at]),
         )
         known = (index.words[at] for at in ranked if ordinary[at] or index.words[at] in ORDINARY)
