@@ -1,6 +1,5 @@
 """`mine`, and the results that it returns."""
 
-import os
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -23,7 +22,10 @@ from assay.discover.process import discover
 from assay.discover.record import record_of
 from assay.discover.stored_run import StoredRun
 from assay.discover.withholding import without_rows
+from assay.distributed.driver import driving
+from assay.io.locations import collection_of, expand
 from assay.io.options import ReadOptions
+from assay.io.partitioned import PartitionedTable
 from assay.io.sources import path_of
 from assay.io.text import Location, source_name
 from assay.io.write import json_text, refuse_overwriting, whole_file
@@ -32,6 +34,7 @@ from assay.report.pages import findings_page
 from assay.store.archive import write_archive
 
 _MODELS = ("model.assay", "readable.assay")
+_OF_THE_SEARCH = ("positive", "ignore", "keep", "group", "protected", "alpha", "seed")
 # What `assay rows` and `assay check` need in order to read the file as this run did.
 _REPLAYED = ("where", "query", "separator", "quote", "encoding", "sheet", "header_row")
 
@@ -167,6 +170,8 @@ def mine(
     item: str | None = None,
     id: str | None = None,
     time: str | None = None,
+    memory: str | float | None = None,
+    scheduler: Any = None,
     **options: Any,
 ) -> Result | PatternResult:
     """Run the whole process on a table, or find the patterns of baskets or an event log.
@@ -185,51 +190,49 @@ def mine(
         seed: for samples, folds and segments. Drivers and associations draw nothing.
         layout, basket, item, id, time: as for `read_baskets` and `read_sequences`. They overrule what is
             detected, and `layout="table"` mines any source as a table.
+        memory: a size such as "2GB". A source that needs more is read in partitions: a uniform sample is
+            searched, and each finding is counted on all rows. By default, half of what is free.
+        scheduler: a Dask scheduler's address, "local" or a client, to run the partitions on.
     """
     reading, shape = ReadOptions.of(options), Layout(layout, basket, item, id, time)
     ignore, keep, as_is, protected = map(as_names, (ignore, keep, as_is, protected))
     about_columns = (
         target is not None or positive is not None or bool(ignore or keep or as_is or group or protected)
     )
-    data = shape.read(source, reading, as_table=about_columns, logs=not no_rows)
-    name, paths = (data.source, data.paths) if isinstance(data, Table) else _origin(source)
     given = {"target": target, "positive": positive, "ignore": ignore, "keep": keep, "as_is": as_is}
-    given |= {
-        "group": group,
-        "protected": protected,
-        "no_rows": no_rows,
-        "alpha": alpha,
-        "seed": seed,
-        **vars(shape),
-        "name": None,
-        "layout": layout,
-    }
-    saved: dict[str, Any] = {
-        "command": command_line(name, paths, given, reading),
-        "reading": reading,
-        "paths": paths,
-    }
-    if not isinstance(data, Table):
-        return PatternResult(
-            **vars(find_patterns(data, name, alpha, reading.n_jobs, no_rows=no_rows)), **saved
+    given |= {"group": group, "protected": protected, "no_rows": no_rows, "alpha": alpha, "seed": seed}
+    given |= {**vars(shape), "name": None, "layout": layout}
+    with driving(memory, scheduler, reading.n_jobs) as driver:
+        data = shape.read(source, reading, driver, as_table=about_columns, logs=not no_rows)
+        name, paths = (
+            (data.source, data.paths) if isinstance(data, Table | PartitionedTable) else _origin(source)
         )
-    profile = Profile.of(data.searching(keep), as_is, reading.n_jobs)
-    found = discover(
-        profile,
-        target,
-        positive=positive,
-        ignore=ignore,
-        keep=keep,
-        group=group,
-        alpha=alpha,
-        seed=seed,
-        protected=protected,
-    )
+        saved: dict[str, Any] = {
+            "command": command_line(name, paths, given, reading),
+            "reading": reading,
+            "paths": paths,
+        }
+        if not isinstance(data, Table | PartitionedTable):
+            return PatternResult(
+                **vars(find_patterns(data, name, alpha, reading.n_jobs, no_rows=no_rows)), **saved
+            )
+        found = _discovered(
+            data, target, as_is, reading.n_jobs, **{key: given[key] for key in _OF_THE_SEARCH}
+        )
     return Result(**vars(without_rows(found) if no_rows else found), **saved)
+
+
+def _discovered(
+    table: Table | PartitionedTable, target: str | None, as_is: list[str], n_jobs: int | None, **options: Any
+) -> Discovery:
+    if isinstance(table, Table):
+        return discover(Profile.of(table.searching(options["keep"]), as_is, n_jobs), target, **options)
+    from assay.discover.partitioned import discover_in_partitions
+
+    return discover_in_partitions(table, target, as_is, **options)
 
 
 def _origin(source: Any) -> tuple[str, tuple[str, ...]]:
     """The name of a source of baskets or sequences, and its files."""
-    several = source if isinstance(source, list | tuple) else [source]
-    files = [one for one in several if isinstance(one, str | os.PathLike) and path_of(one)]
-    return source_name(files[0]) if files else "the table", tuple(map(path_of, files))
+    files = [one for one in expand(source) if path_of(one)]
+    return collection_of(files) or source_name(files[0]) if files else "the table", tuple(map(path_of, files))

@@ -2,6 +2,7 @@ import pytest
 
 from assay.io import partitioned, partitions
 from tests.distributed.clusters import two_workers
+from tests.distributed.sales import sales
 
 
 @pytest.fixture
@@ -16,3 +17,10 @@ def scheduler():
     """The address of a scheduler with two worker processes."""
     with two_workers() as cluster:
         yield cluster.scheduler_address
+
+
+@pytest.fixture(scope="session")
+def sales_csv(tmp_path_factory):
+    """The table of `sales`, as a file."""
+    sales().write_csv(path := tmp_path_factory.mktemp("sales") / "sales.csv")
+    return path

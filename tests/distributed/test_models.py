@@ -11,8 +11,8 @@ from assay._estimator import all_rows
 from assay._runtime.errors import AssayWarning
 from assay.cluster import KMeans
 from assay.distributed.driver import driving
+from assay.io.opening import open_table
 from assay.io.options import ReadOptions
-from assay.io.partitioned import open_table
 from assay.predict import NaiveBayes
 
 

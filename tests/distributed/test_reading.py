@@ -12,8 +12,9 @@ import assay
 from assay import AssayError
 from assay.distributed.driver import driving
 from assay.io import totals, witnesses
+from assay.io.opening import open_table
 from assay.io.options import ReadOptions
-from assay.io.partitioned import PartitionedTable, open_table
+from assay.io.partitioned import PartitionedTable
 from assay.io.reader import load_table
 
 pytestmark = pytest.mark.usefixtures("small_samples")

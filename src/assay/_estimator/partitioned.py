@@ -51,8 +51,9 @@ def _accepting(method: Callable[..., Any], name: str) -> Callable[..., Any]:
 
 
 def _fitted(estimator: Any, frame: Any, y: Any = None, *more: Any, **named: Any) -> Any:
+    from assay.io.opening import open_table
     from assay.io.options import ReadOptions
-    from assay.io.partitioned import PartitionedTable, open_table
+    from assay.io.partitioned import PartitionedTable
     from assay.io.partitions import with_target
 
     if any(value is not None for value in (*more, *named.values())):

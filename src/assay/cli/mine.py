@@ -1,22 +1,25 @@
 """`assay mine`."""
 
 import re
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from assay._runtime.words import listed
-from assay.cli.loading import read_table
+from assay.cli.loading import opened_table
 from assay.cli.options import (
     AsIs,
     Files,
     Ignore,
     Json,
     Keep,
+    Memory,
     Positive,
     Protected,
     Reading,
+    Scheduler,
     Seed,
     reads_tables,
 )
@@ -63,34 +66,40 @@ def mine(
     item: Item = None,
     id: Annotated[str | None, Option(metavar="COL", help="In an event log: whose event each row is.")] = None,
     time: Annotated[str | None, Option(metavar="COL", help="In an event log: when it happened.")] = None,
+    memory: Memory = None,
+    scheduler: Scheduler = None,
     *,
     reading: Reading,
 ) -> None:
     """Run the whole process on a table or basket file, and write a report."""
-    source = read_table(files, reading) if target else files
+    with ExitStack() as stack:
+        # With a target the input is a table, and can be read while the rest is being loaded.
+        source = stack.enter_context(opened_table(files, reading, memory, scheduler)) if target else files
 
-    from assay import mining
-    from assay.io.write import json_text
+        from assay import mining
+        from assay.io.write import json_text
 
-    result = mining.mine(
-        source,
-        target,
-        positive=positive,
-        ignore=ignore or (),
-        keep=keep or (),
-        as_is=as_is or (),
-        group=group,
-        protected=protected or (),
-        no_rows=no_rows,
-        alpha=alpha,
-        seed=seed,
-        layout=layout,
-        basket=basket,
-        item=item,
-        id=id,
-        time=time,
-        **reading,
-    )
+        result = mining.mine(
+            source,
+            target,
+            positive=positive,
+            ignore=ignore or (),
+            keep=keep or (),
+            as_is=as_is or (),
+            group=group,
+            protected=protected or (),
+            no_rows=no_rows,
+            alpha=alpha,
+            seed=seed,
+            layout=layout,
+            basket=basket,
+            item=item,
+            id=id,
+            time=time,
+            memory=memory,
+            scheduler=None if target else scheduler,
+            **reading,
+        )
     folder = output or (None if as_json else Path(_stem(result.source) + "-report"))
     report = result.save(folder) if folder else None
     if isinstance(result, mining.Result):

@@ -7,8 +7,8 @@ from typer import Option
 
 from assay._runtime.errors import AssayError
 from assay._runtime.words import figure, short
-from assay.cli.loading import read_table
-from assay.cli.options import AsIs, Files, Json, Reading, reads_tables
+from assay.cli.loading import opened_table
+from assay.cli.options import AsIs, Files, Json, Memory, Reading, Scheduler, reads_tables
 from assay.cli.terminal import heading, note, notes, say, table
 
 if TYPE_CHECKING:
@@ -33,6 +33,8 @@ def profile(
     ] = None,
     as_is: AsIs = None,
     as_json: Json = False,
+    memory: Memory = None,
+    scheduler: Scheduler = None,
     *,
     reading: Reading,
 ) -> None:
@@ -41,12 +43,12 @@ def profile(
 
     if output and output.suffix.lower() not in (".html", ".json", *TABLE_SUFFIXES):
         raise AssayError(f"cannot tell a format from the name {output.name}. End it in .html, .json or .csv.")
-    source = read_table(files, reading)
-    refuse_overwriting([output] if output else [], source.paths)
+    with opened_table(files, reading, memory, scheduler) as source:
+        refuse_overwriting([output] if output else [], source.paths)
 
-    from assay.quality.profile import Profile
+        from assay.quality.profile import profile as describe
 
-    result = Profile.of(source, as_is or (), reading["n_jobs"])
+        result = describe(source, as_is=as_is or (), n_jobs=reading["n_jobs"])
     if output:
         _write(result, output)
     notes(result.changes, result.table.problems if as_json else ())
@@ -115,11 +117,8 @@ def _line(summary: "Summary") -> list[str]:
     if summary.histogram:
         counts = summary.histogram.counts
         shape = "".join(_BLOCKS[-(-8 * count // max(counts))] for count in counts)
-        middle = (
-            f", mean {figure(statistics['mean'])}, median {figure(statistics['median'])}"
-            if "mean" in statistics
-            else ""
-        )
+        median = f"{_about(summary, 'median')}{figure(statistics['median'])}"
+        middle = f", mean {figure(statistics['mean'])}, median {median}" if "mean" in statistics else ""
         values = f"{shape} {figure(statistics['min'])} to {figure(statistics['max'])}{middle}"
     elif summary.commonest:
         values = ", ".join(
@@ -127,7 +126,12 @@ def _line(summary: "Summary") -> list[str]:
         ) + ", ..." * (summary.distinct > 3)
     else:
         values = column.reason
-    return [short(column.name, 28), column.kind, f"{summary.missing:,}", f"{summary.distinct:,}", values]
+    distinct = f"{_about(summary, 'distinct')}{summary.distinct:,}"
+    return [short(column.name, 28), column.kind, f"{summary.missing:,}", distinct, values]
+
+
+def _about(summary: "Summary", figure_name: str) -> str:
+    return "~" * (figure_name in summary.approximate)
 
 
 def _more(count: int) -> None:

@@ -12,15 +12,19 @@ from assay.data.baskets import Baskets
 from assay.data.sequences import Sequences
 from assay.data.table import Table
 from assay.discover.logs import log_columns
-from assay.io.baskets_lines import kind_of_lines
+from assay.distributed.driver import Driver
+from assay.io.baskets_parts import kind_of_lines_in
 from assay.io.baskets_text import rereadable
+from assay.io.opening import gathered, open_table
 from assay.io.options import ReadOptions
-from assay.io.reader import load_table
+from assay.io.partitioned import PartitionedTable
 from assay.io.sequences import read_sequences
 from assay.patterns.partitioned.baskets import PartitionedBaskets
-from assay.patterns.reading import LAYOUTS, read_baskets
+from assay.patterns.reading import LAYOUTS, open_baskets
 
 Patterned = Baskets | PartitionedBaskets | Sequences
+# A log shows in the way its first rows stand together, which a sample would hide.
+_HEAD_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,8 @@ class Layout:
         return named or any((self.basket, self.item, self.id, self.time))
 
     def read(
-        self, source: Any, options: ReadOptions, *, as_table: bool, logs: bool = True
-    ) -> Table | Patterned:
+        self, source: Any, options: ReadOptions, driver: Driver, *, as_table: bool, logs: bool = True
+    ) -> Table | PartitionedTable | Patterned:
         """The source in its layout. `as_table` is for options on columns. Any doubt also makes it a table.
 
         Without `logs`, a table is not examined for being one.
@@ -57,34 +61,44 @@ class Layout:
         if isinstance(source, Patterned):
             return source
         if not self.means_patterns and (as_table or self.name == "table"):
-            return load_table(source, options)
+            return gathered(open_table(source, options, driver))
         with rereadable(source[0] if isinstance(source, list) and len(source) == 1 else source) as again:
             return (
-                self._as_said(again, options) if self.means_patterns else _as_it_looks(again, options, logs)
+                self._as_said(again, options, driver)
+                if self.means_patterns
+                else _as_it_looks(again, options, driver, logs)
             )
 
-    def _as_said(self, source: Any, options: ReadOptions) -> Patterned:
+    def _as_said(self, source: Any, options: ReadOptions, driver: Driver) -> Patterned:
         if self.id or self.time:
             return read_sequences(source, id=self.id, time=self.time, item=self.item, **vars(options))
-        return read_baskets(source, basket=self.basket, item=self.item, layout=self.name, **vars(options))
+        return open_baskets(source, options, driver, basket=self.basket, item=self.item, layout=self.name)
 
 
-def _as_it_looks(source: Any, options: ReadOptions, logs: bool) -> Table | Patterned:
+def _as_it_looks(
+    source: Any, options: ReadOptions, driver: Driver, logs: bool
+) -> Table | PartitionedTable | Patterned:
     has_columns = options.where or options.query or options.columns or options.kinds or options.header_row
     kind = (
-        kind_of_lines(source, options) if isinstance(source, str | os.PathLike) and not has_columns else None
+        kind_of_lines_in(source, options, driver)
+        if isinstance(source, str | os.PathLike) and not has_columns
+        else None
     )
     if kind:
-        read = read_sequences if kind == "sequences" else read_baskets
-        return _noting(read(source, **vars(options)), f"Read each line as a {kind[:-1]}.")
-    table = load_table(source, options)
-    if not (log := logs and log_columns(table)):
+        data = (
+            read_sequences(source, **vars(options))
+            if kind == "sequences"
+            else open_baskets(source, options, driver)
+        )
+        return _noting(data, f"Read each line as a {kind[:-1]}.")
+    table = gathered(open_table(source, options, driver))
+    if not (log := logs and log_columns(table if isinstance(table, Table) else table.head(_HEAD_ROWS))):
         return table
     key, item = quoted(log.key), quoted(log.item)
     if log.time:
         events = read_sequences(source, id=log.key, time=log.time, item=log.item, **vars(options))
         return _noting(events, f"Read the rows as a log of the {item} events of each {key}.")
-    baskets = read_baskets(source, basket=log.key, item=log.item, **vars(options))
+    baskets = open_baskets(source, options, driver, basket=log.key, item=log.item)
     return _noting(baskets, f"Read the rows as a basket of {item} for each {key}.")
 
 

@@ -31,9 +31,12 @@ class Draw:
         return np.asarray(keys < np.partition(keys, self.size)[self.size])
 
     def _keys(self, row_numbers: Ints) -> Words:
-        # SplitMix64 (Steele, Lea and Flood, 2014) is a bijection, so no two rows tie.
         start = np.random.SeedSequence(self.seed).generate_state(1, np.uint64)
-        keys = row_numbers.astype(np.uint64) * np.uint64(_GOLDEN) + start
-        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-            keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
-        return np.asarray(keys ^ (keys >> np.uint64(31)))
+        return scrambled(row_numbers.astype(np.uint64) * np.uint64(_GOLDEN) + start)
+
+
+def scrambled(keys: Words) -> Words:
+    """The hash of SplitMix64 (Steele, Lea and Flood, 2014). Different keys never get the same."""
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
+    return np.asarray(keys ^ (keys >> np.uint64(31)))

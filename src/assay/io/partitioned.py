@@ -1,8 +1,8 @@
 """A table too large for memory, or on a cluster: one schema, and a `Table` for each partition."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from operator import itemgetter
 from typing import Any, TypeVar
 
@@ -11,48 +11,24 @@ import polars as pl
 
 from assay._runtime.arrays import Ints
 from assay.data import Schema
-from assay.data.frames import declared_order
 from assay.data.hints import Hints
 from assay.data.kinds import present_levels
-from assay.data.names import as_names
 from assay.data.notes import Change, Problem
-from assay.data.places import Places
 from assay.data.table import Table
-from assay.distributed.driver import Driver, is_dask
+from assay.distributed.driver import Driver
 from assay.distributed.parts import Parts
 from assay.distributed.sampling import Draw
 from assay.io import selection
-from assay.io.options import ReadOptions
 from assay.io.partition_reader import Misreadings, Partition, PartitionReader, columns_of, rows_of
 from assay.io.partitions import Partitions, compact
-from assay.io.reader import load_table, with_columns
-from assay.io.splitting import is_large
+from assay.io.reader import with_columns
 
 Outcome = TypeVar("Outcome")
+Work = Callable[[Table], Mapping[Any, Any]]
 
 # The cells of the sample that is searched: the most that the budget has room for, but at least the last.
 SAMPLE_CELLS = (20_000_000, 10_000_000, 5_000_000)
 _BYTES_PER_CELL, _MOST_SAMPLED, _FEWEST_SAMPLED = 80, 2_000_000, 2000
-
-
-def open_table(
-    source: Any, options: ReadOptions, driver: Driver, *, keep_cells: bool = False
-) -> "Table | PartitionedTable":
-    """The table, in partitions if it needs more memory than the `driver` has, or the work is remote."""
-    if isinstance(source, Table | PartitionedTable):
-        return source
-    if not is_large(source, options, driver):
-        return load_table(source, options, keep_cells=keep_cells)
-    cells, hints = Partitions.open(source, options, driver), options.hints()
-    declared = declared_order(source._meta if is_dask(source) else source)
-    hints = replace(
-        hints, order={**{name: order for name, order in declared.items() if _is_known(order)}, **hints.order}
-    )
-    return PartitionedTable(cells, hints, options.where, as_names(options.columns), keep_cells=keep_cells)
-
-
-def _is_known(levels: list[str]) -> bool:
-    return levels != ["__UNKNOWN_CATEGORIES__"]
 
 
 def sample_size(driver: Driver, columns: int) -> int:
@@ -65,6 +41,7 @@ def sample_size(driver: Driver, columns: int) -> int:
 class _Account:
     rows: int
     problems: tuple[Problem, ...]
+    unread: dict[str, tuple[Any, ...]]
 
 
 class PartitionedTable:
@@ -100,9 +77,14 @@ class PartitionedTable:
         return self.empty.schema
 
     @property
+    def selects(self) -> bool:
+        """Whether a condition leaves some rows out."""
+        return bool(self._reader.where)
+
+    @property
     def rows(self) -> int:
         """The number of rows. With a condition, the first call may take a pass."""
-        return self._accounted().rows if self._reader.where else self.cells.rows
+        return self._accounted().rows if self.selects else self.cells.rows
 
     @property
     def changes(self) -> tuple[Change, ...]:
@@ -133,14 +115,16 @@ class PartitionedTable:
         rows, misread = 0, Misreadings()
         for outcome, height, own in self.cells.map(reading, list(dict.fromkeys(names + self._tested)), label):
             rows += height
-            misread |= {key: misread.get(key, Places()) + places for key, places in own.items()}
+            misread = added(misread, own)
             yield outcome
         if not rows:
             raise selection.no_rows(self.source, self._reader.where or "")
         if len(names) == len(self.schema):
             problems = self._reader.problems(misread)
             shown = (one for one in problems if not one.columns or set(names) & set(one.columns))
-            self._account = _Account(rows, tuple(shown))
+            self._account = _Account(
+                rows, tuple(shown), {name: one.examples for (name, _), one in misread.items() if one.cells}
+            )
 
     def parts(self) -> Parts[Table]:
         """The partitions, for work that keeps or regroups them."""
@@ -148,30 +132,60 @@ class PartitionedTable:
         reading = partial(_on_table, lambda table: table, self._reader, names)
         return self.cells.parts(reading, list(dict.fromkeys(names + self._tested))).map(itemgetter(0))
 
+    def sum(self, work: Work, columns: list[str] | None = None, label: str = "") -> dict[Any, Any]:
+        """The outcomes of `work` on all partitions, added up key by key."""
+        return reduce(added, self.map(work, columns, label), {})
+
+    def head(self, rows: int) -> Table:
+        """At least the first `rows` rows, or all if there are fewer."""
+        tables: list[Any] = []
+        for table in self.map(lambda table: table):
+            tables.append(table)
+            if sum(one.frame.height for one in tables) >= rows:
+                break
+        return _joined(tables)
+
     def sample(self, size: int, seed: int = 0) -> Table:
         """A uniform sample in the input's order. It is the whole table if that has no more rows."""
-        draw = Draw(self.rows, size, seed)
-        if self._reader.where or size >= self.rows:
-            table = _joined(list(self.map(partial(_candidates, draw), label="sampling")))
-            table = rows_of(table, pl.Series(draw.chosen(table.row_numbers)))
-        else:
-            table = columns_of(self._reader.read(*self.cells.sample(size, seed))[0], self.schema.names)
-        if size >= self.rows and self._reader.where:
+        if self.selects or size >= self.rows:
+            return self.sample_and_sum(size, seed, lambda _: {}, "sampling")[0]
+        # Only the rows that are drawn need parsing.
+        return self._as_table(
+            columns_of(self._reader.read(*self.cells.sample(size, seed))[0], self.schema.names)
+        )
+
+    def sample_and_sum(self, size: int, seed: int, work: Work, label: str) -> tuple[Table, dict[Any, Any]]:
+        """`sample` and `sum` in one pass."""
+        draw, drawn, total = Draw(self.rows, size, seed), [], dict[Any, Any]()
+        for rows, outcome in self.map(lambda table: (_candidates(draw, table), work(table)), label=label):
+            drawn.append(rows)
+            total = added(total, outcome)
+        table = _joined(drawn)
+        table = rows_of(table, pl.Series(draw.chosen(table.row_numbers)))
+        if size >= self.rows and self.selects:
             columns = zip(table.schema, table.frame, strict=True)
             present = (replace(one, levels=tuple(present_levels(one, values))) for one, values in columns)
             table = replace(table, schema=Schema(tuple(present)))
-        known = self._account.problems if self._account else ()
-        return Table(**{**vars(table), "changes": self.changes, "problems": known, "paths": self.paths})
+        return self._as_table(table), total
 
-    def gathered(self) -> "Table | PartitionedTable":
-        """The table in one piece if a sample would hold all of it anyway; otherwise itself."""
-        return self.sample(self.rows) if self.rows <= self.sample_size else self
+    def _as_table(self, rows: Partition) -> Table:
+        known = self._account or _Account(0, (), {})
+        # No row has these numbers. They let whatever masks the table's cells see all that its problems quote.
+        quoted = {name: dict(enumerate(cells, -len(cells))) for name, cells in known.unread.items()}
+        unread = {name: quoted.get(name, {}) | cells for name, cells in rows.unread.items()}
+        given: dict[str, Any] = {"changes": self.changes, "problems": known.problems, "paths": self.paths, "unread": unread}
+        return Table(**vars(rows) | given)
 
     def _accounted(self) -> _Account:
         if self._account is None:
             list(self.map(bool, label="counting"))
         assert self._account
         return self._account
+
+
+def added(total: Mapping[Any, Any], more: Mapping[Any, Any]) -> dict[Any, Any]:
+    """Two partitions' outcomes, added up key by key."""
+    return {**total, **{key: total[key] + one if key in total else one for key, one in more.items()}}
 
 
 def _on_table(

@@ -9,8 +9,9 @@ from assay.data.column import Kind
 from assay.data.table import Table
 from assay.distributed.driver import Driver
 from assay.io.baskets_long import as_written, long_baskets
+from assay.io.opening import open_table
 from assay.io.options import ReadOptions
-from assay.io.partitioned import PartitionedTable, open_table
+from assay.io.partitioned import PartitionedTable
 from assay.patterns.frequent.scope import AnyBaskets
 from assay.patterns.partitioned.logs import from_log
 from assay.patterns.partitioned.tables import SAMPLE_ROWS, from_table

@@ -18,8 +18,9 @@ from assay.data.matrix import Matrix
 from assay.data.names import as_names
 from assay.data.notes import Change, Problem, merged, ranked
 from assay.data.table import Table
+from assay.distributed.driver import driving
+from assay.io.opening import gathered, open_table
 from assay.io.options import ReadOptions
-from assay.io.reader import load_table
 from assay.quality import repeats
 from assay.quality.examination import Examination
 from assay.quality.gaps import Gaps, examine_gaps
@@ -29,14 +30,28 @@ from assay.quality.summary import Summary
 from assay.splits.bins import Bins
 
 
-def profile(source: Any, *, as_is: str | Iterable[str] = (), **options: Any) -> "Profile":
+def profile(
+    source: Any,
+    *,
+    as_is: str | Iterable[str] = (),
+    memory: str | float | None = None,
+    scheduler: Any = None,
+    **options: Any,
+) -> "Profile":
     """Describe a table and say what is wrong with it.
 
     `source` and `options` are those of `assay.read`. In the columns named by `as_is`, no value is taken
-    for a placeholder and no spellings are merged.
+    for a placeholder and no spellings are merged. A source that needs more than `memory`, such as "2GB",
+    is read in partitions; so is any source with a Dask `scheduler`, which is an address, "local" or a client.
     """
     reading = ReadOptions.of(options)
-    return Profile.of(load_table(source, reading), as_is, reading.n_jobs)
+    with driving(memory, scheduler, reading.n_jobs) as driver:
+        table = gathered(open_table(source, reading, driver))
+        if isinstance(table, Table):
+            return Profile.of(table, as_is, reading.n_jobs)
+        from assay.quality.whole_profile import profile_of_partitions
+
+        return profile_of_partitions(table, as_is)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,6 +97,11 @@ class Profile:
     def rows(self) -> int:
         """The number of rows."""
         return self.matrix.rows
+
+    @property
+    def sample_rows(self) -> int | None:
+        """The rows of the sample that estimates come from, if the table was too large to hold."""
+        return None
 
     @property
     def overview(self) -> str:
@@ -200,6 +220,7 @@ class Profile:
         return {
             "source": self.table.source,
             "rows": self.rows,
+            "sample_rows": self.sample_rows,
             "columns": self.column_records(self.columns),
             "problems": [problem.to_dict() for problem in self.problems],
             "changes": [change.to_dict() for change in self.changes],

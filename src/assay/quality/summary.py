@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from assay.data.column import Column, Kind, Value
-from assay.splits.tally import Tally
+from assay.splits.tally import Moments, Tally
 
 _BARS = 20
 _LEVELS_SHOWN = 10
@@ -26,7 +26,10 @@ class Histogram:
 
 @dataclass(frozen=True)
 class Summary:
-    """Placeholders count as missing here, and spelling variants as one value."""
+    """Placeholders count as missing here, and spelling variants as one value.
+
+    `approximate` names the figures that are estimates, as some are for a table that is read in partitions.
+    """
 
     column: Column
     missing: int
@@ -34,6 +37,7 @@ class Summary:
     statistics: dict[str, Value | None] = field(default_factory=dict)
     histogram: Histogram | None = None
     commonest: list[tuple[Value, int]] = field(default_factory=list)
+    approximate: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """The form that JSON output takes."""
@@ -46,6 +50,8 @@ class Summary:
             "distinct": self.distinct,
             **{name: _for_json(value) for name, value in self.statistics.items()},
         }
+        if self.approximate:
+            plain["approximate"] = list(self.approximate)
         if column.placeholders:
             plain["placeholders"] = [_for_json(value) for value in column.placeholders]
         if column.kind == Kind.ORDINAL:
@@ -67,14 +73,18 @@ def summarise(column: Column, tally: Tally, rows: int, usual: slice) -> Summary:
     mode = {"mode": column.to_value(tally.values[tally.counts.argmax()])}
     if column.continuous:
         statistics = (
-            _order_statistics(column, tally) | mode | (_moments(tally) if column.kind == Kind.NUMERIC else {})
+            _order_statistics(column, tally)
+            | mode
+            | (moments_of(Moments.of(tally)) if column.kind == Kind.NUMERIC else {})
         )
         return Summary(column, rows - tally.rows, len(tally), statistics, _histogram(column, tally, usual))
     statistics = dict(mode)
     if column.kind == Kind.ORDINAL:
         statistics["median"] = column.to_value(math.floor(tally.quantile(0.5)))
     if column.kind == Kind.BINARY and column.levels == (0, 1):
-        statistics |= _order_statistics(Column(column.name, Kind.NUMERIC), tally) | _moments(tally)
+        statistics |= _order_statistics(Column(column.name, Kind.NUMERIC), tally) | moments_of(
+            Moments.of(tally)
+        )
     shown = np.argsort(-tally.counts, kind="stable")[:_LEVELS_SHOWN]
     shown = np.sort(shown) if column.kind == Kind.ORDINAL else shown
     commonest = [(column.to_value(tally.values[position]), int(tally.counts[position])) for position in shown]
@@ -86,14 +96,10 @@ def _order_statistics(column: Column, tally: Tally) -> dict[str, Value | None]:
     return {name: column.to_value(tally.quantile(share)) for name, share in shares.items()}
 
 
-def _moments(tally: Tally) -> dict[str, Value | None]:
+def moments_of(sums: Moments) -> dict[str, Value | None]:
     """The mean, the sample variance and deviation, and the adjusted Fisher-Pearson skew."""
-    rows, scale = tally.rows, tally.scale
-    scaled = tally.values / scale
-    mean = float((scaled * tally.counts).sum()) / rows if len(tally) > 1 else float(scaled[0])
-    scaled -= mean
-    squares = scaled * scaled * tally.counts
-    second, third = float(squares.sum()) / rows, float((squares * scaled).sum()) / rows
+    rows, scale, mean = sums.rows, sums.scale, sums.mean
+    second, third = sums.second / rows, sums.third / rows
     deviation = math.sqrt(second * rows / (rows - 1)) * scale if rows > 1 else None
     skew = third / second**1.5 * math.sqrt(rows * (rows - 1)) / (rows - 2) if rows > 2 and second else None
     variance = None if deviation is None else deviation * deviation

@@ -42,7 +42,7 @@ class Target:
         if positive is not None:
             classes: tuple[float, ...] = (_named_class(column, tally, positive),)
         elif len(tally) == 2:
-            classes = (_default_class(column, tally),)
+            classes = (default_class(column, tally),)
         else:
             classes = tuple(tally.values.tolist()) if column.categorical or coded else ()
         return cls(column, values, tally, classes)
@@ -97,7 +97,9 @@ def _check(column: Column, tally: Tally) -> None:
         )
 
 
-def _default_class(column: Column, tally: Tally) -> float:
+def default_class(column: Column, tally: Tally) -> float:
+    """The code of the rarer of two classes."""
+
     def preference(position: int) -> tuple[int, bool, int]:
         label = spell(column.to_value(tally.values[position])).casefold()
         return int(tally.counts[position]), label not in _AFFIRMATIVE, -position

@@ -7,6 +7,7 @@ import numpy as np
 
 from assay._runtime.arrays import Floats, Ints
 from assay.measures.significance import Z_95, wilson_interval
+from assay.splits.digest import Digest
 from assay.splits.tally import Tally
 
 Statistic = Literal["rate", "mean", "median"]
@@ -27,7 +28,26 @@ class Level(NamedTuple):
             tally = Tally.of(values)
             return cls.of_amounts(tally, statistic) if len(tally) else None
         rows, hits = int(np.count_nonzero(~np.isnan(values))), int(np.count_nonzero(values == 1))
-        return cls(rows, hits, hits / rows, wilson_interval(hits, rows)) if rows else None
+        return cls.of_hits(hits, rows) if rows else None
+
+    @classmethod
+    def of_hits(cls, hits: int, rows: int) -> "Level":
+        """A rate, with Wilson's interval."""
+        return cls(rows, hits, hits / rows, wilson_interval(hits, rows))
+
+    @classmethod
+    def of_digest(cls, digest: Digest, sample: Tally, statistic: Statistic) -> "Level":
+        """The level of a digest's values. If they are too many, their median is estimated from a `sample`."""
+        if digest.exact:
+            return cls.of_amounts(digest.ends, statistic)
+        if statistic == "median":
+            return cls.of_amounts(sample if len(sample) else digest.tally(sample), statistic)._replace(
+                rows=digest.rows
+            )
+        sums = digest.moments
+        reach = Z_95 * math.sqrt(sums.second / (sums.rows - 1) / sums.rows)
+        interval = (sums.mean - reach) * sums.scale, (sums.mean + reach) * sums.scale
+        return cls(sums.rows, None, sums.mean * sums.scale, interval)
 
     @classmethod
     def of_amounts(cls, tally: Tally, statistic: Statistic) -> "Level":

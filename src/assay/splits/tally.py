@@ -30,6 +30,16 @@ class Tally:
         counts = np.bincount(codes[codes >= 0].astype(np.intp))
         return cls(np.flatnonzero(counts).astype(np.float64), counts[counts > 0])
 
+    @classmethod
+    def of_counts(cls, values: Floats, counts: Ints) -> "Tally":
+        """The tally of values that occur `counts` times. They may repeat, and come in any order."""
+        order = np.argsort(values, kind="stable")
+        starts = np.flatnonzero(np.diff(values[order], prepend=-np.inf))
+        return cls(values[order[starts]], np.add.reduceat(counts[order], starts))
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return self.of_counts(np.append(self.values, other.values), np.append(self.counts, other.counts))
+
     def __len__(self) -> int:
         return len(self.values)
 
@@ -60,3 +70,39 @@ class Tally:
     def only(self, kept: Mask | slice) -> "Tally":
         """The tally of some of the values."""
         return Tally(self.values[kept], self.counts[kept])
+
+
+@dataclass(frozen=True)
+class Moments:
+    """The `mean` of some `rows`, and the sums of their squared and cubed deviations, in units of `scale`."""
+
+    rows: int = 0
+    scale: float = 0.0
+    mean: float = 0.0
+    second: float = 0.0
+    third: float = 0.0
+
+    @classmethod
+    def of(cls, tally: Tally) -> "Moments":
+        """The moments of a tally."""
+        if not len(tally):
+            return cls()
+        scaled = tally.values / tally.scale
+        mean = float((scaled * tally.counts).sum()) / tally.rows if len(tally) > 1 else float(scaled[0])
+        scaled -= mean
+        squares = scaled * scaled * tally.counts
+        return cls(tally.rows, tally.scale, mean, float(squares.sum()), float((squares * scaled).sum()))
+
+    def __add__(self, other: "Moments") -> "Moments":
+        """The moments of both groups together (Chan, Golub and LeVeque, 1979)."""
+        if not (self.rows and other.rows):
+            return self if self.rows else other
+        scale, rows = max(self.scale, other.scale), self.rows + other.rows
+        parts = [(one, one.scale / scale) for one in (self, other)]
+        mean = sum(one.mean * unit * (one.rows / rows) for one, unit in parts)
+        second = third = 0.0
+        for one, unit in parts:
+            shift, squares = one.mean * unit - mean, one.second * unit**2
+            second += squares + one.rows * shift**2
+            third += one.third * unit**3 + 3 * shift * squares + one.rows * shift**3
+        return Moments(rows, scale, mean, second, third)
