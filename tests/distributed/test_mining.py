@@ -76,8 +76,9 @@ def test_what_is_estimated_says_so(sales_csv, small_samples, few_values, cli):
 
 
 def in_duckdb(path, select, where):
-    table = assay.read(path).to_pandas()  # noqa: F841 (DuckDB finds it by its name)
-    return duckdb.sql(f"SELECT {select} FROM table_ WHERE {where}".replace("table_", '"table"')).fetchone()
+    connection = duckdb.connect()
+    connection.register("sales", assay.read(path))
+    return connection.sql(f"SELECT {select} FROM sales WHERE {where}").fetchall()[0]
 
 
 def test_findings_are_counted_on_all_rows(sales_csv, small_samples):

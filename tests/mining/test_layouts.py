@@ -8,6 +8,7 @@ import pytest
 
 import assay
 from assay.discover.layouts import Layout
+from assay.distributed.driver import driving
 from assay.io.options import ReadOptions
 
 
@@ -54,4 +55,7 @@ def test_tables_stay_tables(data, file):
     visits = panel.with_columns(day=np.datetime64("2024-01-01") + rng.integers(0, 99, 300))
     public = [*(data / "tables").iterdir(), data / "classify/adult.data.gz", data / "duplicates/fodors.csv"]
     for source in (file(trimmed), panel, visits, *public):
-        assert type(Layout().read(source, ReadOptions(), as_table=False)).__name__ == "Table", source
+        with driving() as driver:
+            assert type(Layout().read(source, ReadOptions(), driver, as_table=False)).__name__ == "Table", (
+                source
+            )

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from typer import Exit
 
-from assay.cli.loading import read_table
-from assay.cli.options import Files, Json, Reading, reads_tables
+from assay.cli.loading import opened_table
+from assay.cli.options import Files, Json, Memory, Reading, Scheduler, reads_tables
 from assay.cli.passing import Run
 from assay.cli.terminal import heading, notes, say
 
@@ -14,17 +14,27 @@ if TYPE_CHECKING:
 
 
 @reads_tables
-def check(run: Run, files: Files, as_json: Json = False, *, reading: Reading) -> None:
+def check(
+    run: Run,
+    files: Files,
+    as_json: Json = False,
+    memory: Memory = None,
+    scheduler: Scheduler = None,
+    *,
+    reading: Reading,
+) -> None:
     """Test a run's findings and model on new data. Exits with 1 on real change."""
     from assay.discover import checking
     from assay.discover.stored_run import StoredRun
+    from assay.io.opening import gathered
     from assay.io.write import json_text
     from assay.store import load
 
     stored = StoredRun.load(run)
-    table = read_table(files, stored.reading(files, reading), keep_cells=True)
-    result = checking.check(stored, table, load, reading["n_jobs"])
-    notes([*table.changes, *result.notes], stored.open_problems(table))
+    with opened_table(files, stored.reading(files, reading), memory, scheduler, keep_cells=True) as opened:
+        table = gathered(opened)
+        result = checking.check(stored, table, load, reading["n_jobs"])
+        notes([*table.changes, *result.notes], stored.open_problems(table))  # type: ignore[arg-type]
     if as_json:
         print(json_text(result.to_dict()), end="")
     else:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from assay.cli.options import AsIs, Files, Json, Reading, Seed, reads_tables
+from assay.cli.options import AsIs, Files, Json, Memory, Reading, Scheduler, Seed, reads_tables
 
 _METHOD = "[COLS=]METHOD"
 
@@ -102,6 +102,8 @@ def clean(
     ] = None,
     seed: Seed = 0,
     as_json: Json = False,
+    memory: Memory = None,
+    scheduler: Scheduler = None,
     *,
     reading: Reading,
 ) -> None:

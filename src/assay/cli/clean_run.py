@@ -1,10 +1,11 @@
 """The work of `assay clean`: read, fit, write the four files, and say what was done."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
@@ -16,15 +17,24 @@ from assay.cli.terminal import note, notes, say, table
 from assay.data.frames import to_frame
 from assay.data.matching import with_names
 from assay.data.names import resolve
+from assay.distributed.driver import driving
 from assay.io.cells import Cells
+from assay.io.grid import Raw
 from assay.io.options import ReadOptions
 from assay.io.write import json_text, refuse_overwriting, table_writer, whole_file, write_into
+from assay.prepare import log
 from assay.prepare.cleaning import Cleaning
-from assay.prepare.diagnosis import diagnose, wishes
+from assay.prepare.diagnosis import Diagnosis, diagnose, wishes
 from assay.prepare.recipe import Recipe
-from assay.prepare.review import MOST_LINES, filled_lines, read_corrections
+from assay.prepare.repair import Repair
+from assay.prepare.review import MOST_LINES, Whole, filled_lines, read_corrections, worst_lines
+
+if TYPE_CHECKING:
+    from assay.io.partitions import Partitions
 
 _SHOWN = 30
+Given = Mapping[str, Any]
+Scratches = Callable[[Path], Path]
 
 
 class Outputs(NamedTuple):
@@ -54,41 +64,126 @@ def run(given: Mapping[str, Any]) -> None:
     is_sheet_in_use = _is_same(outputs.review, given["corrections"])
     if not is_sheet_in_use:
         _spare_corrections(outputs.review)
-    recipe, cells = read_as(recipe, given["files"], given["reading"])
-    refuse_overwriting(outputs, cells.paths)
-    with warnings_shown():
-        cleaning = _clean(recipe, cells, target, given)
-    log = cleaning.log
-    tables = {outputs.table: cleaning.frame, outputs.log: log}
-    tables |= {} if is_sheet_in_use else {outputs.review: cleaning.review}
-    is_recipe_in_use = _is_same(outputs.recipe, given["recipe"]) and cleaning.recipe == first
     inputs += [given["corrections"]] if given["corrections"] else []
-    _write(tables, None if is_recipe_in_use else (cleaning.recipe, outputs.recipe), inputs)
-    _report(cleaning, log, cells.written.height, outputs, as_json=given["as_json"])
+    review = None if is_sheet_in_use else outputs.review
+    reading = given["reading"]
+    with driving(given["memory"], given["scheduler"], reading["n_jobs"]) as driver, ExitStack() as stack:
+
+        def scratch_for(path: Path) -> Path:
+            """Every file is written, or none."""
+            refuse_overwriting([path], inputs)
+            return stack.enter_context(whole_file(path))
+
+        recipe, cells = read_as(recipe, given["files"], reading, driver)
+        refuse_overwriting(outputs, cells.paths)
+        with warnings_shown():
+            clean = _clean_whole if isinstance(cells, Cells) else _clean_partitions
+            done = clean(recipe, cells, target, given, outputs, scratch_for)  # type: ignore[arg-type]
+        if not (_is_same(outputs.recipe, given["recipe"]) and done.recipe == first):
+            write_recipe(done.recipe, outputs.recipe, scratch_for)
+        if review:
+            write_into(to_frame(done.review()), scratch_for(review), review)
+    _report(done, outputs, as_json=given["as_json"])
 
 
-def _clean(recipe: Recipe, cells: Cells, target: str | None, given: Mapping[str, Any]) -> Cleaning:
-    reading = ReadOptions(**given["reading"])
-    raw = replace(cells.raw, frame=recipe.matched(cells.raw.frame))
+class _Done(NamedTuple):
+    recipe: Recipe
+    rows_read: int
+    rows: int
+    columns: list[str]
+    counts: pl.DataFrame
+    doubtful: int
+    review: Callable[[], pl.DataFrame]
+
+
+def _clean_whole(
+    recipe: Recipe, cells: Cells, target: str | None, given: Given, outputs: Outputs, scratch_for: Scratches
+) -> _Done:
+    reading, raw = ReadOptions(**given["reading"]), replace(cells.raw, frame=recipe.matched(cells.raw.frame))
+    diagnosis = diagnose(raw, reading.hints(), _asked(recipe, raw, given), reading.n_jobs)
+    recipe = _completed(recipe, raw, cells.written, diagnosis, target, given["corrections"])
+    cleaning = Cleaning(recipe, raw.frame, cells.written, diagnosis, reading.n_jobs)
+    frame, lines = cleaning.frame, cleaning.log
+    for path, rows in ((outputs.table, frame), (outputs.log, lines)):
+        write_into(to_frame(rows), scratch_for(path), path)
+    sizes = cells.written.height, frame.height, frame.columns
+    return _Done(
+        cleaning.recipe, *sizes, log.counts(lines), cleaning.doubtful.height, lambda: cleaning.review
+    )
+
+
+def _clean_partitions(
+    recipe: Recipe,
+    cells: "Partitions",
+    target: str | None,
+    given: Given,
+    outputs: Outputs,
+    scratch_for: Scratches,
+) -> _Done:
+    from assay.io.row_writer import Piece, writing_rows
+    from assay.prepare.partitioned import checks_in, draw_of
+    from assay.prepare.partitioned_cleaning import PartitionedCleaning, diagnose_partitions, with_review
+
+    draw_of(recipe)
+    raw, sample = (
+        replace(cells.raw, frame=recipe.matched(cells.raw.frame)),
+        cells.sample(cells.telling_rows)[0],
+    )
+    hints, asked = ReadOptions(**given["reading"]).hints(), _asked(recipe, raw, given)
+    diagnosis = diagnose_partitions(cells, recipe, hints, asked, cells.with_witnesses(sample))
+    whole = cells.rows, partial(checks_in, cells, recipe)
+    recipe = _completed(recipe, raw, cells.raw.frame, diagnosis, target, given["corrections"], whole)
+    cleaning, counts, doubtful, sheet = PartitionedCleaning(recipe, cells, diagnosis, sample), [], 0, None
+    with (
+        writing_rows(scratch_for(outputs.log), outputs.log) as lines,
+        writing_rows(scratch_for(outputs.table), outputs.table) as rows,
+    ):
+        for part in cleaning.partitions(outputs.table, outputs.log):
+            if part.rows:
+                rows.add(part.rows)
+            lines.add(part.log)
+            counts.append(part.counts)
+            doubtful, sheet = doubtful + part.doubtful, with_review(sheet, part.review)
+        lines.add(Piece.of(cleaning.last_lines(rows.rows), outputs.log))
+    assert sheet is not None
+    totals = log.counts(pl.concat(counts))
+    return _Done(
+        cleaning.recipe, cells.rows, rows.rows, rows.columns, totals, doubtful, partial(worst_lines, sheet)
+    )
+
+
+def _asked(recipe: Recipe, raw: Raw, given: Given) -> dict[str, Repair]:
     asked = wishes(raw, mappings_of(given["mapping"] or ()), given["as_is"] or ())
     if settled := [name for name in asked if name in recipe.columns]:
         raise AssayError(f'the recipe settles how "{settled[0]}" is repaired. Give it map or as_is there.')
-    diagnosis = diagnose(raw, reading.hints(), recipe.columns | asked, reading.n_jobs)
+    return recipe.columns | asked
+
+
+def _completed(
+    recipe: Recipe,
+    raw: Raw,
+    written: pl.DataFrame,
+    diagnosis: Diagnosis,
+    target: str | None,
+    sheet: Path | None,
+    whole: Whole | None = None,
+) -> Recipe:
+    """The recipe with the repairs that were learned, the target, and the corrections of a `sheet`."""
     notes([*raw.changes, *diagnosis.changes], [*raw.problems, *diagnosis.problems])
-    order = with_names(cells.written, list(recipe.columns)).columns
+    order = with_names(written, list(recipe.columns)).columns
     # A recipe that has every column settles their order; otherwise the file does.
     is_whole = recipe.columns.keys() >= set(order)
     columns = diagnosis.repairs if is_whole else {name: diagnosis.repairs[name] for name in order}
     recipe = replace(recipe, columns=columns)
     if target and (target != recipe.target or target in columns):
         recipe = replace(recipe, target=resolve(target, list(columns), raw.source))
-    if given["corrections"]:
-        new = read_corrections(given["corrections"], recipe.matched(cells.written))
+    if sheet:
+        new = read_corrections(sheet, recipe.matched(written), whole)
         latest = {(one.row, one.column): one for one in (*recipe.corrections, *new)}
         recipe = replace(recipe, corrections=tuple(latest.values()))
         if not new:
-            note(f"{given['corrections']} has nothing in its column of corrections.", "warning")
-    return Cleaning(recipe, raw.frame, cells.written, diagnosis, reading.n_jobs)
+            note(f"{sheet} has nothing in its column of corrections.", "warning")
+    return recipe
 
 
 def _is_same(path: Path, other: Path | None) -> bool:
@@ -109,51 +204,31 @@ def _spare_corrections(sheet: Path) -> None:
         )
 
 
-def _write(
-    tables: Mapping[Path, pl.DataFrame], recipe: tuple[Recipe, Path] | None, inputs: list[Path]
-) -> None:
-    """Write every file, or none."""
-    with ExitStack() as stack:
-
-        def scratch_for(path: Path) -> Path:
-            refuse_overwriting([path], inputs)
-            return stack.enter_context(whole_file(path))
-
-        if recipe:
-            write_recipe(*recipe, scratch_for)
-        for path, frame in tables.items():
-            write_into(to_frame(frame), scratch_for(path), path)
-
-
-def _report(cleaning: Cleaning, log: pl.DataFrame, rows: int, outputs: Outputs, *, as_json: bool) -> None:
-    frame, doubtful = cleaning.frame, cleaning.doubtful.height
-    cells = log.filter(pl.col("row").is_not_null())
-    counts = cells.group_by("column", "reason", maintain_order=True).agg(
-        pl.len().alias("cells"), pl.col("before", "after").first()
-    ).sort("cells", descending=True, maintain_order=True)  # fmt: skip
+def _report(done: _Done, outputs: Outputs, *, as_json: bool) -> None:
     if as_json:
         record = {
-            "rows_read": rows,
-            "rows": frame.height,
-            "columns": frame.columns,
-            "changes": counts.to_dicts(),
+            "rows_read": done.rows_read,
+            "rows": done.rows,
+            "columns": done.columns,
+            "changes": done.counts.to_dicts(),
         }
         files = {name: str(path) for name, path in outputs._asdict().items()}
-        print(json_text({**record, "to_review": doubtful, "files": files}), end="")
+        print(json_text({**record, "to_review": done.doubtful, "files": files}), end="")
     else:
-        _summarise(cleaning, counts, rows)
-    if doubtful > MOST_LINES:
+        _summarise(done)
+    if done.doubtful > MOST_LINES:
         note(f"The review sheet lists the worst {MOST_LINES:,} cells, which is what a spreadsheet holds.")
     note(listed(outputs), "wrote")
 
 
-def _summarise(cleaning: Cleaning, counts: pl.DataFrame, rows: int) -> None:
-    frame, changed = cleaning.frame, int(counts.drop_nulls("column")["cells"].sum())
+def _summarise(done: _Done) -> None:
+    counts = done.counts
+    changed = int(counts.drop_nulls("column")["cells"].sum())
     size = (
-        f"{counted(frame.height, 'row')}{f' of {rows:,}' * (frame.height != rows)} and "
-        f"{counted(frame.width, 'column')}"
+        f"{counted(done.rows, 'row')}{f' of {done.rows_read:,}' * (done.rows != done.rows_read)} and "
+        f"{counted(len(done.columns), 'column')}"
     )
-    say(f"{size}; {counted(changed, 'cell')} changed, and {cleaning.doubtful.height:,} to review.", bold=True)
+    say(f"{size}; {counted(changed, 'cell')} changed, and {done.doubtful:,} to review.", bold=True)
     if counts.height:
         say()
         lines = [
@@ -168,7 +243,7 @@ def _summarise(cleaning: Cleaning, counts: pl.DataFrame, rows: int) -> None:
         table(("column", "change", "cells", "for example"), lines, numbers=(2,))
     if counts.height > _SHOWN:
         say(f"and {counts.height - _SHOWN:,} more, which the log gives")
-    if steps := cleaning.recipe.steps:
+    if steps := done.recipe.steps:
         say()
         say(f"Steps: {', '.join(step.name for step in steps)}.")
 

@@ -37,14 +37,16 @@ def check_formats(outputs: Sequence[Path]) -> None:
             raise AssayError(f"cannot tell a format from the name {output.name}. End it in one of {known}.")
 
 
-def beside(table: "pl.DataFrame", added: "pl.DataFrame") -> "pl.DataFrame":
+def beside(
+    table: "pl.DataFrame", added: "pl.DataFrame", tell: Callable[[str], None] = note
+) -> "pl.DataFrame":
     """A table with more columns, each renamed if its name is taken."""
     from assay.data.names import distinct_names
 
     names = distinct_names([*table.columns, *added.columns])[table.width :]
     for old, new in zip(added.columns, names, strict=True):
         if old != new:
-            note(f'the table has a column "{old}", so the new one is "{new}".')
+            tell(f'the table has a column "{old}", so the new one is "{new}".')
     return table.hstack([values.alias(name) for values, name in zip(added, names, strict=True)])
 
 

@@ -6,16 +6,22 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from assay._runtime.errors import AssayError, AssayWarning
 from assay.cli.options import Reading
 from assay.cli.terminal import note
-from assay.io.cells import Cells, read_cells
+from assay.distributed.driver import Driver
+from assay.io.cells import Cells
+from assay.io.opening import open_cells
 from assay.io.options import ReadOptions
 from assay.prepare.recipe import Layout, Recipe
 from assay.prepare.recipe_text import from_text, to_text
 from assay.prepare.steps.base import Step
 from assay.prepare.steps.rows import Keep
+
+if TYPE_CHECKING:
+    from assay.io.partitions import Partitions
 
 _MOST_BYTES = 2**28
 _SETTLED = {
@@ -67,7 +73,9 @@ def write_recipe(recipe: Recipe, path: Path, scratch_for: Callable[[Path], Path]
     scratch_for(path).write_text(to_text(recipe, put_aside), encoding="utf-8")
 
 
-def read_as(recipe: Recipe, files: list[str], reading: Reading) -> tuple[Recipe, Cells]:
+def read_as(
+    recipe: Recipe, files: list[str], reading: Reading, driver: Driver
+) -> tuple[Recipe, "Cells | Partitions"]:
     """The cells of some files, and the recipe with the options that were given added to it."""
     settled = any(repair.kind for repair in recipe.columns.values())
     if settled and not reading.get("query"):
@@ -81,11 +89,13 @@ def read_as(recipe: Recipe, files: list[str], reading: Reading) -> tuple[Recipe,
         for name, value in asdict(recipe.read).items()
     }
     mixed = layout.pop("mixed")
-    cells = read_cells(files, ReadOptions(**{**reading, **layout}), mixed if settled else None)
+    cells = open_cells(files, ReadOptions(**{**reading, **layout}), driver, mixed if settled else None)
     where, columns = reading.get("where"), tuple(reading.get("columns") or ())
     kept = [Keep(where, columns)] if where or columns else []
     steps = (*(step for step in kept if step not in recipe.steps), *recipe.steps)
-    return replace(recipe, read=Layout(**layout, mixed=cells.mixed), steps=steps), cells
+    return replace(
+        recipe, read=Layout(**layout, mixed=cells.mixed if isinstance(cells, Cells) else ()), steps=steps
+    ), cells
 
 
 @contextmanager

@@ -4,9 +4,10 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import NormalDist
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,10 +18,14 @@ from assay.data.column import UNSEEN
 from assay.data.notes import Change
 from assay.data.table import Table
 from assay.discover.drift import TESTS_EACH, Drift, find_drift
+from assay.discover.observed import Observed, observe, observe_partition
 from assay.discover.rechecking import Recheck, recheck
 from assay.discover.stored_run import Conformed, StoredRun
 from assay.io.later import absent_columns
 from assay.measures.significance import Z_95
+
+if TYPE_CHECKING:
+    from assay.io.partitioned import PartitionedTable
 
 # The chance that a fresh sample of the same source fails: a third each for findings, columns and the model.
 ALPHA = 0.01
@@ -88,8 +93,14 @@ class Check:
         }
 
 
-def check(run: StoredRun, table: Table, load: Callable[[Path], Any], n_jobs: int | None) -> Check:
-    """Test each finding, each column that the run searched, and the model that `load` opens."""
+def check(
+    run: StoredRun, whole: "Table | PartitionedTable", load: Callable[[Path], Any], n_jobs: int | None
+) -> Check:
+    """Test each finding, each column that the run searched, and the model that `load` opens.
+
+    Of a partitioned table all rows are counted, and a sample is kept for the model.
+    """
+    table = whole if isinstance(whole, Table) else whole.sample(min(_MOST_ROWS - 1, whole.sample_size))
     record, target = run.record, run.record["target"]
     if table.frame.is_empty():
         raise AssayError(f"{table.source} has column names but no rows.")
@@ -100,9 +111,11 @@ def check(run: StoredRun, table: Table, load: Callable[[Path], Any], n_jobs: int
         raise AssayError(f"{table.source} has none of the run's columns, such as {quoted(names[0])}.")
     later = run.conform(table, names)
     _check_target(target, later)
-    unlabelled = target in later.absent or (
-        target in later.columns and bool(np.isnan(later.columns[target].matrix.values).all())
-    )
+    counts = sampled = observe(run, later)
+    if not isinstance(whole, Table):
+        counts = whole.sum(partial(observe_partition, run, list(later.columns)), label="counting")
+    seen = Observed(counts, sampled)
+    unlabelled = target in later.absent or (target in later.columns and not seen.tally(target).rows)
     compared = [
         one
         for one in searched
@@ -112,10 +125,12 @@ def check(run: StoredRun, table: Table, load: Callable[[Path], Any], n_jobs: int
     drift = [
         found
         for one in compared
-        for found in find_drift(one, record["rows"], later, level, is_target=one["name"] == target)
+        for found in find_drift(one, record["rows"], later, seen, level, is_target=one["name"] == target)
     ]
     critical_z = -NormalDist().inv_cdf(ALPHA / 3 / max(1, len(record["findings"])))
-    findings = [recheck(number, one, later, critical_z) for number, one in enumerate(record["findings"], 1)]
+    findings = [
+        recheck(number, one, later, seen, critical_z) for number, one in enumerate(record["findings"], 1)
+    ]
     notes = [
         Change(f"This table has no {quoted(target)}, so drivers and the model are not tested.")
     ] * unlabelled
@@ -124,10 +139,17 @@ def check(run: StoredRun, table: Table, load: Callable[[Path], Any], n_jobs: int
     if record["model"] and not unlabelled:
         fitted = load(stored_model) if stored_model.exists() else None
         try:
-            model = _rescore(run, fitted, table, later, n_jobs)
+            model = _rescore(run, fitted, table, later, seen.rows, n_jobs)
         except AssayError as error:
             notes.append(Change(f"The model is not scored: {error}"))
-    return Check(table.source, table.frame.height, findings, drift, model, [*later.changes, *notes])
+    if seen.rows > table.frame.height:
+        sample = f"a uniform sample of {counted(table.frame.height, 'row')}"
+        notes.append(
+            Change(f"Counts come from all rows; the model's score and estimated quantiles from {sample}.")
+        )
+    return Check(
+        table.source, seen.rows, findings, drift, model, [*counts["notes"].of_table(seen.rows), *notes]
+    )
 
 
 def _check_target(target: str | None, later: Conformed) -> None:
@@ -144,7 +166,9 @@ def _check_target(target: str | None, later: Conformed) -> None:
             )
 
 
-def _rescore(run: StoredRun, model: Any, table: Table, later: Conformed, n_jobs: int | None) -> Rescore:
+def _rescore(
+    run: StoredRun, model: Any, table: Table, later: Conformed, all_rows: int, n_jobs: int | None
+) -> Rescore:
     from assay.discover.predictions import score_on
 
     stored, target = run.record["model"], run.record["target"]
@@ -166,7 +190,7 @@ def _rescore(run: StoredRun, model: Any, table: Table, later: Conformed, n_jobs:
         f"The model's {score.title} is {score.spell(score.value)} on {counted(len(rows), 'row')}, "
         f"from {score.spell(stored['score'])}."
     )
-    if (table.source, table.frame.height) == (run.record["source"], run.record["rows"]):
+    if (table.source, all_rows) == (run.record["source"], run.record["rows"]):
         text += " If these are the rows that it learned from, that flatters it."
     fell = bool(stored["score"] - score.value > least)
     return Rescore(score.name, score.value, score.interval, stored["score"], len(rows), fell, text)

@@ -8,15 +8,17 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from scipy import special
 
-from assay._runtime.arrays import Floats, Ints
+from assay._runtime.arrays import Ints
 from assay._runtime.words import counted, listed, percent, quoted, rounded
 from assay.conditions.condition import spell
 from assay.data import Kind
 from assay.data.column import UNSEEN
+from assay.discover.observed import Observed
 from assay.discover.stored_run import Conformed, labels_of
 from assay.io.later import Later
 from assay.measures.dependence import chi_square
 from assay.measures.significance import log_fisher
+from assay.splits.tally import Tally
 
 # The share of the rows that must have moved: for a distribution, for gaps, and for a new or lost label.
 _MOVED, _MOVED_GAPS, _MOVED_LABEL = 0.1, 0.05, 0.01
@@ -34,7 +36,13 @@ class Drift:
 
 
 def find_drift(
-    stored: dict[str, Any], rows_before: int, later: Conformed, level: float, *, is_target: bool
+    stored: dict[str, Any],
+    rows_before: int,
+    later: Conformed,
+    seen: Observed,
+    level: float,
+    *,
+    is_target: bool,
 ) -> Iterator[Drift]:
     """The changes of a stored column, each tested at `level`. Dates move on, so only their gaps count.
 
@@ -47,9 +55,8 @@ def find_drift(
         yield Drift(name, "kind", later.refusals[name])
     else:
         column = later.columns[name]
-        values, filled = column.matrix.values[0], rows_before - stored["missing"]
-        known = values[~np.isnan(values)]
-        gaps = (stored["missing"], rows_before), (len(values) - len(known), len(values))
+        known, filled = seen.tally(name), rows_before - stored["missing"]
+        gaps = (stored["missing"], rows_before), (seen.rows - known.rows, seen.rows)
         if not is_target and _differs(*gaps, _MOVED_GAPS, level):
             before, now = (percent(count / rows) for count, rows in gaps)
             yield Drift(name, "missing", f"{quoted(name)} is missing in {now} of the rows, from {before}.")
@@ -69,40 +76,40 @@ def _differs(before: tuple[int, int], now: tuple[int, int], least: float, level:
     return moved and log_fisher(*high, low[0] + high[0], low[1] + high[1]) < np.log(level / 2)
 
 
-def _amounts(stored: dict[str, Any], values: Floats, least: float, level: float) -> Iterator[Drift]:
+def _amounts(stored: dict[str, Any], values: Tally, least: float, level: float) -> Iterator[Drift]:
     """Kolmogorov and Smirnov's test, at the edges of the stored histogram and at its quartiles."""
-    bars, ordered = stored["histogram"], np.sort(values)
+    bars, shares = stored["histogram"], np.append(0, values.running) / values.rows
     rows = bars["below"] + sum(bars["counts"]) + bars["above"]
     below_before = (bars["below"] + np.cumsum([0, *bars["counts"][:-1]])) / rows
-    gaps = [*np.abs(np.searchsorted(ordered, bars["edges"][:-1]) / len(values) - below_before)]
+    gaps = [*np.abs(shares[np.searchsorted(values.values, bars["edges"][:-1])] - below_before)]
     for share, mark in (
         (0.25, stored["q1"]),
         (0.5, stored["median"]),
         (0.75, stored["q3"]),
         (1 - bars["above"] / rows, bars["edges"][-1]),
     ):
-        under, up_to = (np.searchsorted(ordered, mark, side) / len(values) for side in ("left", "right"))
+        under, up_to = (shares[np.searchsorted(values.values, mark, side)] for side in ("left", "right"))
         gaps.append(max(under - share, share - up_to))
-    if (gap := max(gaps)) >= least and special.kolmogorov(gap / np.sqrt(1 / rows + 1 / len(values))) < level:
+    if (gap := max(gaps)) >= least and special.kolmogorov(gap / np.sqrt(1 / rows + 1 / values.rows)) < level:
         before = [stored[key] for key in ("q1", "median", "q3")]
         then, now = (
             "{1} (the middle half from {0} to {2})".format(*map(rounded, quartiles))
-            for quartiles in (before, np.quantile(ordered, [0.25, 0.5, 0.75]).tolist())
+            for quartiles in (before, [values.quantile(share) for share in (0.25, 0.5, 0.75)])
         )
         yield Drift(
             stored["name"], "distribution", f"The median of {quoted(stored['name'])} is {now}; it was {then}."
         )
 
 
-def _far(stored: dict[str, Any], values: Floats, level: float) -> Iterator[Drift]:
+def _far(stored: dict[str, Any], values: Tally, level: float) -> Iterator[Drift]:
     """Values that lie beyond the stored histogram by more than its width, as a change of unit leaves some."""
     bars = stored["histogram"]
     low, high, outside = bars["edges"][0], bars["edges"][-1], bars["below"] + bars["above"]
-    far = int(np.count_nonzero((values < low - (high - low)) | (values > high + (high - low))))
-    before, now = (outside, outside + sum(bars["counts"])), (far, len(values))
-    if far / len(values) > 2 * before[0] / before[1] and _differs(before, now, _MOVED_LABEL, level):
+    far = values.only((values.values < low - (high - low)) | (values.values > high + (high - low))).rows
+    before, now = (outside, outside + sum(bars["counts"])), (far, values.rows)
+    if far / values.rows > 2 * before[0] / before[1] and _differs(before, now, _MOVED_LABEL, level):
         extent, usual = (
-            f"{counted(far, 'row')} ({percent(far / len(values))})",
+            f"{counted(far, 'row')} ({percent(far / values.rows)})",
             f"{rounded(low)} to {rounded(high)}",
         )
         yield Drift(
@@ -119,11 +126,16 @@ class _Labels(NamedTuple):
     now: Ints
 
     @classmethod
-    def of(cls, stored: dict[str, Any], rows: int, codes: Floats) -> "_Labels":
+    def of(cls, stored: dict[str, Any], rows: int, codes: Tally) -> "_Labels":
         counts = labels_of(stored)
-        places = np.where(codes == UNSEEN, len(counts), codes).astype(np.int64)
+        places = np.where(codes.values == UNSEEN, len(counts), codes.values).astype(np.int64)
         before = np.array([*counts.values(), rows - sum(counts.values())])
-        return cls(stored["name"], list(counts), before, np.bincount(places, minlength=len(before)))
+        return cls(
+            stored["name"],
+            list(counts),
+            before,
+            np.bincount(places, codes.counts, len(before)).astype(np.int64),
+        )
 
     def pair(self, place: int) -> tuple[tuple[int, int], tuple[int, int]]:
         return (int(self.before[place]), int(self.before.sum())), (int(self.now[place]), int(self.now.sum()))

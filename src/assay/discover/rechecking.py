@@ -4,10 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import numpy as np
-
-from assay._runtime.arrays import Floats, Mask
 from assay._runtime.words import counted, listed, percent, quoted, rounded
+from assay.discover.observed import Observed, lacking
 from assay.discover.stored_run import Conformed
 from assay.measures.significance import Z_95, wilson_interval
 from assay.splits.levels import Level
@@ -33,24 +31,19 @@ class Recheck:
     baseline: float | None = None
 
 
-def recheck(number: int, finding: dict[str, Any], later: Conformed, critical_z: float) -> Recheck:
+def recheck(
+    number: int, finding: dict[str, Any], later: Conformed, seen: Observed, critical_z: float
+) -> Recheck:
     """A finding has changed only if its effect fell by a quarter or more, and by more than chance allows."""
 
     def verdict(status: Status, figures: str, *numbers: Any) -> Recheck:
         return Recheck(number, finding["kind"], status, finding["text"], figures, *numbers)
 
-    is_segment = finding["kind"] == "segment"
-    measured = [] if is_segment else [finding["outcome"]["column"]]
-    if lacking := [
-        *later.lacking(finding["where"]),
-        *(name for name in measured if name not in later.columns),
-    ]:
-        return verdict("untested", f"This table does not give {listed(map(quoted, dict.fromkeys(lacking)))}.")
-    inside = later.rows_where(finding["where"])
-    if is_segment:
-        return verdict(*_segment(finding, inside, critical_z))
-    values = _outcome(finding, later)
-    level, whole = (Level.of(part, finding["statistic"]) for part in (values[inside], values))
+    if absent := lacking(finding, later):
+        return verdict("untested", f"This table does not give {listed(map(quoted, dict.fromkeys(absent)))}.")
+    if finding["kind"] == "segment":
+        return verdict(*_segment(finding, seen.selected(number), seen.rows, critical_z))
+    level, whole = (seen.level(number, finding["statistic"], inside=inside) for inside in (True, False))
     if not (level and whole) or level.rows == whole.rows:
         return verdict("untested", f"Its rule selects {'all' if level else 'none'} of the rows that count.")
     spell = percent if finding["statistic"] == "rate" else rounded
@@ -60,16 +53,6 @@ def recheck(number: int, finding: dict[str, Any], later: Conformed, critical_z: 
     status = _status(finding, level, whole, critical_z)
     figures += " That is too few rows to tell." * (status == "untested")
     return verdict(status, figures, level.rows, level.value, whole.value)
-
-
-def _outcome(finding: dict[str, Any], later: Conformed) -> Floats:
-    """Each row's amount, or whether it is a hit. A driver counts only the rows that have a target."""
-    outcome = finding["outcome"]
-    values: Floats = later.columns[outcome["column"]].matrix.values[0]
-    if outcome["where"] is None:
-        return values
-    hits = later.rows_where(outcome["where"]).astype(np.float64)
-    return np.where(np.isnan(values), np.nan, hits) if finding["kind"] == "driver" else hits
 
 
 def _status(finding: dict[str, Any], level: Level, whole: Level, critical_z: float) -> Status:
@@ -85,13 +68,13 @@ def _status(finding: dict[str, Any], level: Level, whole: Level, critical_z: flo
 
 
 def _segment(
-    finding: dict[str, Any], inside: Mask, critical_z: float
+    finding: dict[str, Any], rows: int, all_rows: int, critical_z: float
 ) -> tuple[Status, str, int, float, float]:
     """A segment holds while its rule selects about the share of rows that it did."""
-    rows, before = int(inside.sum()), finding["share"]
-    now, total = rows / len(inside), round(finding["rows"] / before)
+    before = finding["share"]
+    now, total = rows / all_rows, round(finding["rows"] / before)
     error = math.hypot(
-        _error(wilson_interval(rows, len(inside))), _error(wilson_interval(finding["rows"], total))
+        _error(wilson_interval(rows, all_rows)), _error(wilson_interval(finding["rows"], total))
     )
     status: Status = "weakened" if now >= _WEAKENED * before else "gone"
     held = now >= _HELD * before or before - now <= critical_z * error

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -14,6 +15,9 @@ from assay.data.notes import Change, Problem, merged
 from assay.data.spellings import folded
 from assay.data.table import Table
 
+if TYPE_CHECKING:
+    from assay.io.partitioned import PartitionedTable
+
 _MOSTLY = 0.5
 _FEW_CELLS = 10
 _TRUTHS = {
@@ -21,6 +25,58 @@ _TRUTHS = {
     **dict.fromkeys(["no", "n", "false", "0"], "no"),
 }
 _HOLDS = {"integer": "numbers", "float": "numbers", "boolean": "true or false", "datetime": "dates"}
+
+
+class Partition(Table):
+    """Some rows of a larger table. What is true of most of them need not be true of the table."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Misfit(Change):
+    """A note on `cells` of a column that do not hold what it `holds`; if that is empty, a known label."""
+
+    name: str
+    holds: str
+    cells: int
+    examples: tuple[object, ...]
+
+    @classmethod
+    def of(cls, name: str, holds: str, cells: int, examples: Iterable[object], rows: int) -> "Misfit":
+        """The note for a table of `rows` rows."""
+        some = tuple(dict.fromkeys(examples))[: 1 if holds else 3]
+        shown = listed(map(quoted, some), joint="or")
+        extent = f"{counted(cells, 'row')} ({percent(cells / rows)})"
+        wording = (
+            f"{quoted(name)} should hold {holds}, "
+            f"so {counted(cells, 'cell')} such as {shown} counted as missing."
+            if holds
+            else f"{quoted(name)} has a value not seen before, such as {shown}, in {extent}."
+        )
+        return cls(wording, name=name, holds=holds, cells=cells, examples=some)
+
+
+@dataclass(frozen=True)
+class Misfits:
+    """The notes on some partitions, which add up."""
+
+    notes: Sequence[Change] = ()
+
+    def __add__(self, other: "Misfits") -> "Misfits":
+        return Misfits([*self.notes, *other.notes])
+
+    def of_table(self, rows: int) -> list[Change]:
+        """The notes on the table, of `rows` rows, that the partitions make."""
+        groups: dict[tuple[str, str], list[Misfit]] = {}
+        for one in self.notes:
+            if isinstance(one, Misfit):
+                groups.setdefault((one.name, one.holds), []).append(one)
+        totals = (
+            Misfit.of(
+                *key, sum(one.cells for one in some), (cell for one in some for cell in one.examples), rows
+            )
+            for key, some in groups.items()
+        )
+        return [*merged(one for one in self.notes if not isinstance(one, Misfit)), *totals]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +99,10 @@ class Later:
         matrix = Schema(tuple(columns)).encode(frame, n_jobs)
         for column, values, codes in zip(columns, frame, matrix.values, strict=True):
             changes += _unseen(column, values, codes == UNSEEN) + _unread(table, column, values)
-        return cls(frame, matrix, list(merged(changes)))
+        return cls(frame, matrix, Misfits(changes).of_table(frame.height))
 
 
-def open_problems(table: Table, columns: Iterable[str]) -> list[Problem]:
+def open_problems(table: "Table | PartitionedTable", columns: Iterable[str]) -> list[Problem]:
     """The table's problems, less any ambiguity in `columns`, which the earlier table's spelling settles."""
     settled = {name.strip().casefold() for name in columns}
     return [
@@ -99,9 +155,8 @@ def _unpadded(label: str) -> str:
 def _unseen(column: Column, values: pl.Series, unseen: Mask) -> list[Change]:
     if not (column.categorical and (count := int(unseen.sum()))):
         return []
-    labels = listed(map(quoted, values.filter(unseen).unique(maintain_order=True).head(3)), joint="or")
-    extent = f"{counted(count, 'row')} ({percent(count / len(values))})"
-    return [Change(f"{quoted(column.name)} has a value not seen before, such as {labels}, in {extent}.")]
+    labels = values.filter(unseen).unique(maintain_order=True).head(3)
+    return [Misfit.of(column.name, "", count, labels, len(values))]
 
 
 def _unread(table: Table, column: Column, values: pl.Series) -> list[Change]:
@@ -113,13 +168,8 @@ def _unread(table: Table, column: Column, values: pl.Series) -> list[Change]:
     if not len(lost := lost.filter(~lost.is_in(column.parsing.markers))):
         return []
     holds, example = _HOLDS.get(storage, f"{storage}s"), quoted(lost[0])
-    if len(lost) > max(_FEW_CELLS, _MOSTLY * cells.count()):
+    if len(lost) > max(_FEW_CELLS, _MOSTLY * cells.count()) and not isinstance(table, Partition):
         raise AssayError(
             f"{name} should hold {holds}, but in {table.source} it holds cells such as {example}."
         )
-    return [
-        Change(
-            f"{name} should hold {holds}, "
-            f"so {counted(len(lost), 'cell')} such as {example} counted as missing."
-        )
-    ]
+    return [Misfit.of(column.name, holds, len(lost), lost.head(1), len(values))]

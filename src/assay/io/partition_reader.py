@@ -17,6 +17,7 @@ from assay.data.places import Places
 from assay.data.settled import by_distinct, quick_numbers
 from assay.data.table import Table
 from assay.io import selection
+from assay.io.later import Partition
 from assay.io.partitions import Partitions
 from assay.io.witnesses import MOST_DISTINCT, Witnesses
 
@@ -24,10 +25,6 @@ from assay.io.witnesses import MOST_DISTINCT, Witnesses
 Misreadings = dict[tuple[str, str], Places]
 # With this many rows for each different value, more rows change no column's kind.
 _ROWS_EACH = 51
-
-
-class Partition(Table):
-    """Some rows of a larger table. What is true of most of them need not be true of the table."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,8 @@ from assay.distributed.driver import Driver
 from assay.distributed.parts import Parts
 from assay.distributed.sampling import Draw
 from assay.io import selection
-from assay.io.partition_reader import Misreadings, Partition, PartitionReader, columns_of, rows_of
+from assay.io.later import Partition
+from assay.io.partition_reader import Misreadings, PartitionReader, columns_of, rows_of
 from assay.io.partitions import Partitions, compact
 from assay.io.reader import with_columns
 
@@ -29,6 +30,7 @@ Work = Callable[[Table], Mapping[Any, Any]]
 # The cells of the sample that is searched: the most that the budget has room for, but at least the last.
 SAMPLE_CELLS = (20_000_000, 10_000_000, 5_000_000)
 _BYTES_PER_CELL, _MOST_SAMPLED, _FEWEST_SAMPLED = 80, 2_000_000, 2000
+_GLIMPSED = 5000
 
 
 def sample_size(driver: Driver, columns: int) -> int:
@@ -63,7 +65,9 @@ class PartitionedTable:
             cells.split.paths,
         )
         hints = hints.resolved(cells.raw.frame.columns, self.source)
-        reader = PartitionReader.of(cells, cells.sample(cells.telling_rows)[0], hints)
+        sample, numbers = cells.sample(cells.telling_rows)
+        reader, step = PartitionReader.of(cells, sample, hints), len(numbers) // _GLIMPSED + 1
+        self._glimpse = compact(sample.gather_every(step)), numbers[::step]
         self._reader = replace(reader, where=where, keep_cells=keep_cells)
         if where:
             selection.rows_where(reader.empty, where)
@@ -136,6 +140,10 @@ class PartitionedTable:
         """The outcomes of `work` on all partitions, added up key by key."""
         return reduce(added, self.map(work, columns, label), {})
 
+    def glimpse(self) -> Table:
+        """A few thousand rows from all over, at no cost, on which to try work that may fail."""
+        return self._as_table(columns_of(self._reader.read(*self._glimpse)[0], self.schema.names))
+
     def head(self, rows: int) -> Table:
         """At least the first `rows` rows, or all if there are fewer."""
         tables: list[Any] = []
@@ -173,7 +181,12 @@ class PartitionedTable:
         # No row has these numbers. They let whatever masks the table's cells see all that its problems quote.
         quoted = {name: dict(enumerate(cells, -len(cells))) for name, cells in known.unread.items()}
         unread = {name: quoted.get(name, {}) | cells for name, cells in rows.unread.items()}
-        given: dict[str, Any] = {"changes": self.changes, "problems": known.problems, "paths": self.paths, "unread": unread}
+        given: dict[str, Any] = {
+            "changes": self.changes,
+            "problems": known.problems,
+            "paths": self.paths,
+            "unread": unread,
+        }
         return Table(**vars(rows) | given)
 
     def _accounted(self) -> _Account:

@@ -55,6 +55,11 @@ class Partitions:
         return _surveyed(self.split, self.driver, rewriting)
 
     @property
+    def paths(self) -> tuple[str, ...]:
+        """The files that are read."""
+        return self.split.paths
+
+    @property
     def rows(self) -> int:
         """The number of rows."""
         return sum(self.heights)

@@ -17,7 +17,7 @@ from assay.data.frames import to_frame, with_named_index
 from assay.io.formulas import guard
 from assay.io.text import Location, suffix_of
 
-_SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_575, 16_384, 32_767
+SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_575, 16_384, 32_767
 
 
 def write(table: Any, path: Location) -> None:
@@ -115,9 +115,9 @@ def _write_workbook(frame: pl.DataFrame, path: Path) -> None:
     longest = max(
         (values.str.len_chars().max() or 0 for values in cells if values.dtype == pl.String), default=0
     )
-    if frame.height > _SHEET_ROWS or frame.width > _SHEET_COLUMNS or longest > _SHEET_CELL:  # type: ignore[operator]
+    if frame.height > SHEET_ROWS or frame.width > _SHEET_COLUMNS or longest > _SHEET_CELL:  # type: ignore[operator]
         raise AssayError(
-            f"a sheet holds {_SHEET_ROWS:,} rows, "
+            f"a sheet holds {SHEET_ROWS:,} rows, "
             f"{_SHEET_COLUMNS:,} columns and {_SHEET_CELL:,} characters in a cell, "
             "and this table is larger. Write .csv or .parquet instead."
         )

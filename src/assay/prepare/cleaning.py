@@ -29,12 +29,14 @@ from assay.prepare.training import TrainingRows
 
 # These steps change some cells. The others rewrite whole columns, and get a line for each column.
 _CELL_BY_CELL = {"impute": "imputed", "smooth": "smoothed", "generalize": "generalized"}
+_BY_EXTREMES = ("minmax", "decimal", "equal_width", "log", "sqrt")
 
 
 class Cleaning:
     """Runs a recipe on construction, fitting each step that needs it, and makes the calls that a replay does.
 
-    `frame` is the result, and `recipe` gives it again.
+    `frame` is the result, and `recipe` gives it again. Of a sample, only the first `typical` rows are drawn
+    evenly; a partition `may_be_empty` after a step.
     """
 
     def __init__(
@@ -44,7 +46,11 @@ class Cleaning:
         written: pl.DataFrame,
         diagnosis: Diagnosis,
         n_jobs: int | None = None,
+        *,
+        typical: int | None = None,
+        may_be_empty: bool = False,
     ) -> None:
+        self._typical, self._may_be_empty = typical, may_be_empty
         self.recipe, self._written = recipe, recipe.matched(written)
         corrections = applicable(recipe.corrections, self._written)
         stages = recipe.repaired(recipe.matched(cells), corrections, n_jobs)
@@ -53,7 +59,7 @@ class Cleaning:
         def account(one: Stages) -> tuple[pl.DataFrame, pl.DataFrame]:
             name = one.values.name
             entries = changes(self._written.get_column(name), one, mapping=bool(recipe.columns[name].map))
-            return entries, doubtful_cells(one, diagnosis.suspects[name])
+            return entries, doubtful_cells(one, diagnosis.suspects_in(one))
 
         accounts = run_blocks(account, stages, n_jobs=threads_for(cells, n_jobs))
         self._log = [entries for entries, _ in accounts]
@@ -90,6 +96,8 @@ class Cleaning:
         self.doubtful = self.doubtful.join(settled, on=["row", "column"], how="anti", maintain_order="left")
 
     def _run(self, number: int, step: Step) -> Step:
+        if self.frame.is_empty():
+            return step
         with blamed(f"step {number} ({step.name})"):
             step = step if step.ready else self._fit(step)
             before, earlier = self.frame, self._positions
@@ -110,15 +118,23 @@ class Cleaning:
     def _fit(self, step: Step) -> Step:
         name = self.recipe.target
         _refuse_leaks(step, name)
-        columns = {values.name: _column(values, self._kinds.get(values.name)) for values in self.frame}
-        target = None if name is None else self.frame.get_column(name, default=None)
-        fitted = step.fit(TrainingRows(self.frame, columns, target))
+        frame = self._examples(step)
+        columns = {values.name: _column(values, self._kinds.get(values.name)) for values in frame}
+        target = None if name is None else frame.get_column(name, default=None)
+        fitted = step.fit(TrainingRows(frame, columns, target))
         if isinstance(step, ColumnStep) and not fitted.reads:
             _note(f"The step {step.name} found no column to work on. Name one, or set its kind with --kind.")
         return fitted
 
+    def _examples(self, step: Step) -> pl.DataFrame:
+        if self._typical is None or self._positions is None:
+            return self.frame
+        selects = any(isinstance(one, Keep) and one.where for one in self.recipe.steps)
+        by_extremes = not selects and (step.name == "encode" or getattr(step, "method", "") in _BY_EXTREMES)
+        return self.frame.filter((self._positions < self._typical) != by_extremes)
+
     def _follow_rows(self, step: Selection, before: pl.DataFrame, earlier: Ints | None) -> None:
-        if self.frame.is_empty():
+        if self.frame.is_empty() and not self._may_be_empty:
             raise AssayError(f"no row is left after the step {step.name}.")
         if isinstance(step, Drop) and earlier is not None and self._positions is not None:
             self._log.append(

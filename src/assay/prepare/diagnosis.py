@@ -23,7 +23,7 @@ from assay.prepare.cells import parse
 from assay.prepare.columns import workable
 from assay.prepare.losses import warn
 from assay.prepare.recipe import blamed
-from assay.prepare.repair import Repair, are_percentages, through
+from assay.prepare.repair import Repair, Stages, are_percentages, through
 from assay.quality.examination import Examination
 
 _MOST_LEVELS = 50
@@ -37,6 +37,30 @@ class Diagnosis:
     suspects: dict[str, list[tuple[str, Ints]]]
     changes: tuple[Change, ...]
     problems: tuple[Problem, ...]
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        asked: Mapping[str, Repair],
+        repairs: dict[str, Repair],
+        suspects: dict[str, list[tuple[str, Ints]]],
+    ) -> "Diagnosis":
+        """The diagnosis, with the table's notes on the columns whose repair was not settled already."""
+        settled = {name for name, repair in asked.items() if repair.kind}
+        doubts = (
+            one for one in table.problems if one.kind == "ambiguous" and settled.isdisjoint(one.columns)
+        )
+        return cls(
+            repairs,
+            suspects,
+            merged(one for one in table.changes if settled.isdisjoint(one.columns)),
+            tuple(doubts),
+        )
+
+    def suspects_in(self, stages: Stages) -> list[tuple[str, Ints]]:
+        """The suspects in a column."""
+        return self.suspects[stages.values.name]
 
 
 def wishes(
@@ -60,37 +84,41 @@ def diagnose(raw: Raw, hints: Hints, given: Mapping[str, Repair], n_jobs: int | 
         raise AssayError(f"{raw.source} has column names but no rows.")
     asked = {name: given.get(name, Repair()) for name in raw.frame.columns}
     hints = hints.resolved(raw.frame.columns, raw.source)
-    missing: dict[str | None, list[str]] = {
-        name: [*hints.missing.get(name, ()), *one.missing] for name, one in asked.items()
-    }
-    cells = pl.DataFrame([_for_examination(values, asked[values.name]) for values in raw.frame])
-    table = Table.of(
-        cells, raw.source, replace(hints, missing={**hints.missing, **missing}), raw.separator, n_jobs
-    )
+    cells = pl.DataFrame([for_examination(values, asked[values.name]) for values in raw.frame])
+    table = Table.of(cells, raw.source, with_missing(hints, asked), raw.separator, n_jobs)
     commas = any(column.parsing.decimal == "," for column in table.schema) or hints.decimal == ","
 
     def examine(column: Column) -> tuple[Repair, list[tuple[str, Ints]]]:
-        name, values = column.name, table.frame.get_column(column.name)
-        wish = asked[name]
+        values, wish = table.frame.get_column(column.name), asked[column.name]
         seen = Examination(column, values, np.empty(len(values)), table.row_numbers, repair=not wish.as_is)
-        if wish.kind:
-            return wish, seen.flagged
-        repair = _repair_of(workable(seen.column, values), cells.get_column(name), wish, commas=commas)
-        tolerant = name in table.unread and repair.stages(raw.frame.get_column(name)).misread
-        return replace(repair, tolerant=tolerant), seen.flagged
+        return learned_repair(seen.column, table, raw.frame, cells, wish, commas=commas), seen.flagged
 
     examined = run_blocks(examine, table.schema.columns, n_jobs=threads_for(cells, n_jobs))
-    found = dict(zip(asked, examined, strict=True))
-    settled = {name for name, repair in asked.items() if repair.kind}
-    return Diagnosis(
-        {name: repair for name, (repair, _) in found.items()},
-        {name: flagged for name, (_, flagged) in found.items()},
-        merged(one for one in table.changes if settled.isdisjoint(one.columns)),
-        tuple(one for one in table.problems if one.kind == "ambiguous" and settled.isdisjoint(one.columns)),
-    )
+    repairs, suspects = (dict(zip(asked, part, strict=True)) for part in zip(*examined, strict=True))
+    return Diagnosis.of(table, asked, repairs, suspects)
 
 
-def _for_examination(cells: pl.Series, repair: Repair) -> pl.Series:
+def with_missing(hints: Hints, asked: Mapping[str, Repair]) -> Hints:
+    """Hints with the cells that the repairs take for missing."""
+    missing: dict[str | None, list[str]] = {
+        name: [*hints.missing.get(name, ()), *one.missing] for name, one in asked.items()
+    }
+    return replace(hints, missing={**hints.missing, **missing})
+
+
+def learned_repair(
+    column: Column, table: Table, written: pl.DataFrame, examined: pl.DataFrame, wish: Repair, *, commas: bool
+) -> Repair:
+    """The repair of an examined column of `table`, unless the `wish` is complete."""
+    if wish.kind:
+        return wish
+    name = column.name
+    repair = _repair_of(workable(column, table.frame[name]), examined[name], wish, commas=commas)
+    return replace(repair, tolerant=name in table.unread and repair.stages(written[name]).misread)
+
+
+def for_examination(cells: pl.Series, repair: Repair) -> pl.Series:
+    """Cells after as much of their repair as is settled."""
     if repair.kind:
         with blamed(f"the repair of {quoted(cells.name)}"):
             return repair.stages(cells).values

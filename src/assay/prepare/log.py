@@ -52,3 +52,13 @@ def whole_column(column: str | None, reason: str) -> pl.DataFrame:
 def joined(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
     """One log, in the order that the changes were made: step by step, and column by column."""
     return pl.concat([NO_ENTRIES, *parts])
+
+
+def counts(lines: pl.DataFrame) -> pl.DataFrame:
+    """The `cells` changed in each column for each reason, most first, with an example. Counts add up too."""
+    cells = (
+        lines if "cells" in lines.columns else lines.drop_nulls("row").with_columns(cells=pl.lit(1, pl.Int64))
+    )
+    groups = cells.group_by("column", "reason", maintain_order=True)
+    totals = groups.agg(pl.col("cells").sum(), pl.col("before", "after").first())
+    return totals.sort("cells", descending=True, maintain_order=True)

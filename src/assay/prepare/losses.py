@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -11,9 +12,13 @@ import polars as pl
 from assay._runtime.arrays import Ints
 from assay._runtime.errors import AssayWarning
 from assay._runtime.words import counted, listed, quoted
+from assay.data.places import Places
 
 _NAMED = 5
 _POSITIONS: ContextVar[Ints | None] = ContextVar("positions")
+# The cells that each column lost for each reason; under no column, any other warning.
+Heard = dict[tuple[str | None, str], Places]
+_HEARD: ContextVar[tuple[Heard, int] | None] = ContextVar("heard", default=None)
 
 
 @contextmanager
@@ -26,18 +31,41 @@ def rows_from(positions: Ints | None) -> Iterator[None]:
         _POSITIONS.reset(token)
 
 
+@contextmanager
+def gathering(rows_before: int) -> Iterator[Heard]:
+    """Keep the warnings about a partition for `tell`, instead of giving them."""
+    token = _HEARD.set((heard := Heard(), rows_before))
+    try:
+        yield heard
+    finally:
+        _HEARD.reset(token)
+
+
+def tell(heard: Heard) -> None:
+    """Give the warnings that were kept."""
+    for (name, why), places in heard.items():
+        examples = listed((quoted(cell, 30) for cell in places.cells[: _NAMED + 1]), _NAMED)
+        what = f"{counted(places.size, 'cell')} {why} and became missing"
+        warn(why if name is None else f"In {quoted(name)}, {what}: {examples}.{_rows(places)}")
+
+
 def warn(text: str) -> None:
     """Give an `AssayWarning`."""
-    warnings.warn(text, AssayWarning, stacklevel=3)
+    if gathered := _HEARD.get():
+        gathered[0][None, text] = Places()
+    else:
+        warnings.warn(text, AssayWarning, stacklevel=3)
 
 
 def warn_lost(cells: pl.Series, lost: pl.Series, why: str) -> None:
     """Warn that some cells became missing, if any did."""
     if count := int(lost.sum()):
+        heard, before = _HEARD.get() or (None, 0)
+        positions = _POSITIONS.get(np.arange(len(lost)))
+        rows = np.arange(0) if positions is None else np.unique(positions[lost.to_numpy()]) + before + 1
         distinct = cells.filter(lost).unique(maintain_order=True)[: _NAMED + 1]
-        examples = listed((quoted(cell, 30) for cell in distinct), _NAMED)
-        what = f"{counted(count, 'cell')} {why} and became missing"
-        warn(f"In {quoted(cells.name)}, {what}: {examples}.{_rows(lost)}")
+        found: Heard = {(cells.name, why): replace(Places.of(rows, distinct), size=count)}
+        (tell if heard is None else heard.update)(found)
 
 
 def rounded(cells: pl.Series, values: pl.Series) -> pl.Series | None:
@@ -56,9 +84,6 @@ def warn_rounded(cells: pl.Series, values: pl.Series) -> None:
         )
 
 
-def _rows(lost: pl.Series) -> str:
-    if (positions := _POSITIONS.get(np.arange(len(lost)))) is None:
-        return ""
-    rows = np.unique(positions[lost.to_numpy()]) + 1
-    more = [f"{len(rows) - _NAMED:,} more"] * (len(rows) > _NAMED)
-    return f" Row{'s' * (len(rows) > 1)} {listed([*rows[:_NAMED], *more])}."
+def _rows(places: Places) -> str:
+    more = [f"{places.size - _NAMED:,} more"] * (len(places.rows) > _NAMED)
+    return f" Row{'s' * (len(places.rows) > 1)} {listed([*places.rows[:_NAMED], *more])}." * bool(places.rows)

@@ -2,8 +2,9 @@
 
 import logging
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -33,6 +34,8 @@ _PROBLEMS = {
 }
 _NO_DOUBT = pl.DataFrame(schema={"row": pl.Int64, "rank": pl.Int8, "column": pl.String})
 _NEEDED = ("row", "column", "correction")
+# For a table of which only the columns are in memory: its rows, and what gives the `checks` of some.
+Whole = tuple[int, Callable[[Ints], pl.Series]]
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,12 @@ def review_sheet(
     )
 
 
+def worst_lines(sheet: pl.DataFrame) -> pl.DataFrame:
+    """The sheets of several partitions as one."""
+    rank = pl.col("problem").cast(pl.Enum([*dict.fromkeys(_PROBLEMS.values())]))
+    return sheet.sort(rank, "row", maintain_order=True).head(MOST_LINES)
+
+
 def checks(written: pl.DataFrame, rows: Ints) -> pl.Series:
     """A digest of each row's cells, in any order of columns. The r keeps it text in a spreadsheet."""
     if not len(rows):
@@ -124,19 +133,22 @@ def filled_lines(location: Location) -> pl.DataFrame:
     )
 
 
-def read_corrections(location: Location, written: pl.DataFrame) -> list[Correction]:
+def read_corrections(
+    location: Location, written: pl.DataFrame, whole: Whole | None = None
+) -> list[Correction]:
     """The corrections in a sheet, each checked against the row that it names."""
     lines, source = filled_lines(location), source_name(location)
+    height, checks_of = whole or (written.height, partial(checks, written))
     rows = lines["row"].str.strip_suffix(".0").str.replace_all(",", "").cast(pl.Int64, strict=False)
-    if (stray := ~rows.is_between(1, written.height).fill_null(False)).any():
+    if (stray := ~rows.is_between(1, height).fill_null(False)).any():
         row, _, value, _ = lines.filter(stray).row(0)
         raise AssayError(
             f"in {source}, the correction {quoted(value)} is for row {quoted(row or '')}, "
-            f"and the table's rows run from 1 to {written.height:,}."
+            f"and the table's rows run from 1 to {height:,}."
         )
     found: dict[tuple[int, str], Correction] = {}
     for row, own, (_, column, value, check) in zip(
-        rows, checks(written, rows.to_numpy()), lines.rows(), strict=True
+        rows, checks_of(rows.to_numpy()), lines.rows(), strict=True
     ):
         digest, _, place = (check or own).lower().partition("-")
         if digest != own:
@@ -152,10 +164,13 @@ def read_corrections(location: Location, written: pl.DataFrame) -> list[Correcti
     return [found[cell] for cell in sorted(found)]
 
 
-def applicable(corrections: Sequence[Correction], written: pl.DataFrame) -> list[Correction]:
+def applicable(
+    corrections: Sequence[Correction], written: pl.DataFrame, whole: Whole | None = None
+) -> list[Correction]:
     """The corrections whose rows are here, unchanged and in their place. Other files get none."""
-    within = [one for one in corrections if 1 <= one.row <= written.height and one.column in written.columns]
-    found = checks(written, np.array([one.row for one in within], np.int64))
+    height, checks_of = whole or (written.height, partial(checks, written))
+    within = [one for one in corrections if 1 <= one.row <= height and one.column in written.columns]
+    found = checks_of(np.array([one.row for one in within], np.int64))
     fitting = [one for one, check in zip(within, found, strict=True) if one.check == check]
     if left := len(corrections) - len(fitting):
         logging.getLogger("assay").info(

@@ -46,10 +46,12 @@ class Census:
     digests: dict[str, Digest]
 
     @classmethod
-    def of(cls, table: PartitionedTable, as_is: str | Iterable[str] = (), seed: int = 0) -> "Census":
-        """Take the census, and a sample on the way."""
+    def of(
+        cls, table: PartitionedTable, as_is: str | Iterable[str] = (), seed: int = 0, size: int = 0
+    ) -> "Census":
+        """Take the census, and on the way a sample of `size` rows, or of the table's usual size."""
         untouched = {table.name_of(name) for name in as_names(as_is)}
-        sample, counts = table.sample_and_sum(table.sample_size, seed, _counts, "counting values")
+        sample, counts = table.sample_and_sum(size or table.sample_size, seed, _counts, "counting values")
         digests = {name: one for name, one in counts.items() if isinstance(one, Digest)}
 
         def appraise(name: str) -> Appraisal:

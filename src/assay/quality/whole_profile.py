@@ -116,7 +116,8 @@ class WholeProfile(Profile):
         return f"In a sample of {counted(self.sample_rows, 'row')}: {text}" if text else ""
 
     def _gaps(self, name: str, places: Places) -> Gaps:
-        text = f"{quoted(name)} is missing in {counted(places.size, 'row')} ({percent(places.size / self.rows)})."
+        extent = f"{counted(places.size, 'row')} ({percent(places.size / self.rows)})"
+        text = f"{quoted(name)} is missing in {extent}."
         own = self.part.gaps.get(name)
         if own and places.size == self.rows:
             return replace(own, problem=places.of_problem(own.problem))
