@@ -10,8 +10,9 @@ from assay._runtime.errors import AssayError
 from assay.cli.loading import opened_table
 from assay.cli.options import Files, Memory, Reading, Scheduler, reads_tables
 from assay.cli.outputs import beside
-from assay.cli.passing import RowsOutput, deliver_rows, stored_path
+from assay.cli.passing import RowsOutput, deliver_rows, refuse_working, stored_path
 from assay.cli.terminal import notes
+from assay.cli.working import Work, shows_work
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 
 @reads_tables
+@shows_work
 def apply(
     model: Annotated[
         Path, Argument(metavar="MODEL", help="A saved model, a run's folder, or a recipe (.toml).")
@@ -34,12 +36,14 @@ def apply(
     scheduler: Scheduler = None,
     *,
     reading: Reading,
+    work: Work,
 ) -> None:
     """Use a saved model or recipe on new rows."""
+    work.aside = output is None
     if model.suffix.lower() == ".toml":
         from assay.cli.replay import replay
 
-        replay(model, files, output, reading, memory, scheduler)
+        replay(model, files, output, reading, memory, scheduler, work)
         return
 
     from assay.data.table import Table
@@ -56,10 +60,12 @@ def apply(
         if isinstance(table, Table):
             rows, changes = _applied(fitted, positive, reading["n_jobs"], table)
             notes([*table.changes, *changes], open_problems(table, settled))
+            work.show_on(fitted, table)
             deliver_rows(rows, output)
             return
         from assay.cli.partition_rows import deliver_partitions
 
+        refuse_working(work)
         if "n_jobs" in getattr(fitted, "__dict__", ()):
             fitted.n_jobs = 1
         deliver_partitions(table, partial(_applied, fitted, positive, 1), output, settled)

@@ -6,22 +6,25 @@ from typing import Annotated
 from typer import Option
 
 from assay.cli.options import AsIs, Files, Json, Memory, Reading, Scheduler, Seed, reads_tables
+from assay.cli.working import Work, shows_work
 
 _METHOD = "[COLS=]METHOD"
 
 
 @reads_tables
+@shows_work
 def clean(
     files: Files,
     output: Annotated[
-        Path,
+        Path | None,
         Option(
             "--output",
             "-o",
             metavar="OUT",
-            help="The cleaned table. Its .log.csv, .review.csv and .recipe.toml go beside it.",
+            help="The cleaned table. Its .log.csv, .review.csv and .recipe.toml go beside it. "
+            "Needed unless only the working is wanted.",
         ),
-    ],
+    ] = None,
     corrections: Annotated[
         Path | None, Option(metavar="FILE", help="A review sheet with corrections filled in.")
     ] = None,
@@ -106,6 +109,7 @@ def clean(
     scheduler: Scheduler = None,
     *,
     reading: Reading,
+    work: Work,
 ) -> None:
     """Repair a table, and write a log, a review sheet and a recipe for the next one.
 

@@ -12,6 +12,7 @@ import polars as pl
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, listed, short
 from assay.cli.clean_steps import mappings_of, steps_of
+from assay.cli.passing import refuse_working
 from assay.cli.recipes import load_recipe, read_as, warnings_shown, write_recipe
 from assay.cli.terminal import note, notes, say, table
 from assay.data.frames import to_frame
@@ -57,15 +58,16 @@ class Outputs(NamedTuple):
 
 def run(given: Mapping[str, Any]) -> None:
     """Do what the command's parameters, by name, ask for."""
-    outputs = Outputs.beside(given["output"])
+    if given["output"] is None and (given["as_json"] or not given["work"].wanted):
+        raise AssayError("give -o OUT for the cleaned table, or --show-work alone to see only the steps.")
+    outputs = given["output"] and Outputs.beside(given["output"])
     first, inputs = load_recipe(given["recipe"]) if given["recipe"] else (Recipe(), [])
     target = given["target"] or first.target
     recipe = replace(first, steps=(*first.steps, *steps_of({**given, "target": target})))
-    is_sheet_in_use = _is_same(outputs.review, given["corrections"])
-    if not is_sheet_in_use:
-        _spare_corrections(outputs.review)
+    review = outputs.review if outputs and not _is_same(outputs.review, given["corrections"]) else None
+    if review:
+        _spare_corrections(review)
     inputs += [given["corrections"]] if given["corrections"] else []
-    review = None if is_sheet_in_use else outputs.review
     reading = given["reading"]
     with driving(given["memory"], given["scheduler"], reading["n_jobs"]) as driver, ExitStack() as stack:
 
@@ -75,10 +77,12 @@ def run(given: Mapping[str, Any]) -> None:
             return stack.enter_context(whole_file(path))
 
         recipe, cells = read_as(recipe, given["files"], reading, driver)
-        refuse_overwriting(outputs, cells.paths)
+        refuse_overwriting(outputs or (), cells.paths)
         with warnings_shown():
             clean = _clean_whole if isinstance(cells, Cells) else _clean_partitions
             done = clean(recipe, cells, target, given, outputs, scratch_for)  # type: ignore[arg-type]
+        if not outputs:
+            return
         if not (_is_same(outputs.recipe, given["recipe"]) and done.recipe == first):
             write_recipe(done.recipe, outputs.recipe, scratch_for)
         if review:
@@ -97,14 +101,20 @@ class _Done(NamedTuple):
 
 
 def _clean_whole(
-    recipe: Recipe, cells: Cells, target: str | None, given: Given, outputs: Outputs, scratch_for: Scratches
+    recipe: Recipe,
+    cells: Cells,
+    target: str | None,
+    given: Given,
+    outputs: Outputs | None,
+    scratch_for: Scratches,
 ) -> _Done:
     reading, raw = ReadOptions(**given["reading"]), replace(cells.raw, frame=recipe.matched(cells.raw.frame))
     diagnosis = diagnose(raw, reading.hints(), _asked(recipe, raw, given), reading.n_jobs)
     recipe = _completed(recipe, raw, cells.written, diagnosis, target, given["corrections"])
-    cleaning = Cleaning(recipe, raw.frame, cells.written, diagnosis, reading.n_jobs)
+    with given["work"].following(target):
+        cleaning = Cleaning(recipe, raw.frame, cells.written, diagnosis, reading.n_jobs)
     frame, lines = cleaning.frame, cleaning.log
-    for path, rows in ((outputs.table, frame), (outputs.log, lines)):
+    for path, rows in ((outputs.table, frame), (outputs.log, lines)) if outputs else ():
         write_into(to_frame(rows), scratch_for(path), path)
     sizes = cells.written.height, frame.height, frame.columns
     return _Done(
@@ -124,6 +134,7 @@ def _clean_partitions(
     from assay.prepare.partitioned import checks_in, draw_of
     from assay.prepare.partitioned_cleaning import PartitionedCleaning, diagnose_partitions, with_review
 
+    refuse_working(given["work"])
     draw_of(recipe)
     raw, sample = (
         replace(cells.raw, frame=recipe.matched(cells.raw.frame)),

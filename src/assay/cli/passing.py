@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from assay._runtime.errors import AssayError
 from assay._runtime.words import counted
 from assay.cli.terminal import lines, note
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from assay.cli.working import Work
     from assay.io.row_writer import Piece
 
 Run = Annotated[Path, Argument(metavar="RUN", help="The folder that assay mine wrote, or its findings.json.")]
@@ -48,6 +50,14 @@ def deliver_pieces(pieces: Iterable["Piece | None"], output: Path | None) -> Non
                 lines(line.rstrip("\n") for line in stream)
             else:
                 shutil.copyfileobj(stream, sys.stdout)
+
+
+def refuse_working(work: "Work") -> None:
+    """Stop if the working is wanted of a table that is read in partitions."""
+    if work.wanted:
+        raise AssayError(
+            "the working is shown only for a table in memory. Give a smaller file, and no --scheduler."
+        )
 
 
 def destination(output: Path | None) -> Path:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from assay._runtime.errors import AssayError
 from assay.cli.options import Reading
-from assay.cli.passing import deliver_pieces, deliver_rows, destination
+from assay.cli.passing import deliver_pieces, deliver_rows, destination, refuse_working
 from assay.cli.recipes import load_recipe, read_as, warnings_shown
 from assay.cli.terminal import notes
+from assay.cli.working import Work
 from assay.distributed.driver import driving
 from assay.io.cells import Cells
 from assay.io.write import refuse_overwriting, table_writer
@@ -23,10 +24,12 @@ def replay(
     files: list[str],
     output: Path | None,
     reading: Reading,
-    memory: str | None,
-    scheduler: str | None,
+    memory: str | None = None,
+    scheduler: str | None = None,
+    work: Work | None = None,
 ) -> None:
     """Treat some files as the recipe's first file was treated. Without `output`, print the rows as CSV."""
+    work = work or Work()
     if output:
         table_writer(output)
     loaded, paths = load_recipe(recipe)
@@ -40,8 +43,10 @@ def replay(
         refuse_overwriting([output] if output else [], [*cells.paths, *paths])
         notes(cells.raw.changes, cells.raw.problems)
         if isinstance(cells, Cells):
-            deliver_rows(loaded.apply(cells.raw.frame, cells.written, reading.get("n_jobs")), output)
+            with work.following():
+                deliver_rows(loaded.apply(cells.raw.frame, cells.written, reading.get("n_jobs")), output)
         else:
+            refuse_working(work)
             _replay_partitions(loaded, cells, output)
 
 
