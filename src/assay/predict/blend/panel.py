@@ -46,6 +46,7 @@ class Plane:
 
     def predict(self, matrix: Matrix) -> Floats:
         """`scores[row, output]`."""
+        matrix = derive(matrix, [part.column for part in self.encoding.parts])
         return np.asarray(_inputs(self.encoding, matrix) @ self.weights + self.intercepts)
 
 
@@ -57,7 +58,7 @@ def _inputs(encoding: Dense, matrix: Matrix) -> Any:
 class Panel:
     """`limits` are the lowest and highest target, past which no member may predict. None for classes.
 
-    `columns` are the members' own, if they spell out a text.
+    `columns` are the trees' own, if they spell out a text.
     """
 
     grid: Grid
@@ -69,8 +70,7 @@ class Panel:
 
     def predict(self, matrix: Matrix, mix: Floats) -> Floats:
         """`answers[row, output]`: the members' own, weighted by `mix`."""
-        matrix = derive(matrix, self.columns)
-        codes, nominal = self.grid.codes(matrix), self.grid.nominal
+        codes, nominal = self.grid.codes(derive(matrix, self.columns)), self.grid.nominal
         members: tuple[Callable[[], Floats], ...] = (
             lambda: finished(self.plane.predict(matrix), self.limits),
             lambda: self.forest.predict(codes, nominal),

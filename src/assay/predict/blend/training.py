@@ -29,6 +29,8 @@ from assay.splits.folds import Fold
 _PARTS = 5
 _STRIDE, _PATIENCE, _MOST_ROUNDS, _LEAST_PROGRESS = 10, 2, 600, 0.002
 _FOREST_CELLS, _FEWEST_TREES, _MOST_TREES, _GROVE = 8_000_000, 20, 100, 5
+# Each word costs a tree as much as any column. The many weak ones are left to the linear model.
+_TREE_WORDS = 40
 _MIXES = np.array([(a, b, 10 - a - b) for a, b in product(range(11), repeat=2) if a + b <= 10]) / 10
 
 
@@ -48,11 +50,11 @@ class _Fitting:
 
     def __init__(self, matrix: Matrix, targets: Floats, fold: Fold, seed: int, classes: bool) -> None:
         self.goal = targets[fold.train]
-        self.train = spelled_out(matrix.take(fold.train), self.goal)
-        self.columns = self.train.columns if holds_prose(matrix) else ()
-        self.test = derive(matrix.take(fold.test), self.columns)
-        self.grid, self.generator, self.classes = Grid.of(self.train), np.random.default_rng(seed), classes
-        self.codes, self.test_codes = self.grid.codes(self.train), self.grid.codes(self.test)
+        self.train, self.test = matrix.take(fold.train), matrix.take(fold.test)
+        narrow = spelled_out(self.train, self.goal, _TREE_WORDS)
+        self.columns = narrow.columns if holds_prose(matrix) else ()
+        self.grid, self.generator, self.classes = Grid.of(narrow), np.random.default_rng(seed), classes
+        self.codes, self.test_codes = map(self.grid.codes, (narrow, derive(self.test, self.columns)))
         self.limits = None if classes else (float(self.goal.min()), float(self.goal.max()))
         self.booster = Booster(self.codes, self.grid.nominal, self.goal, self.generator, classes=classes)
         self.scores = np.tile(self.booster.start, (self.test.rows, 1))
@@ -69,7 +71,7 @@ class _Fitting:
         return [self._fit_plane, *map(partial, repeat(plant), self.groves, generators)]
 
     def _fit_plane(self) -> None:
-        self.plane = Plane.of(self.train, self.goal, classes=self.classes)
+        self.plane = Plane.of(spelled_out(self.train, self.goal), self.goal, classes=self.classes)
 
     def settle(self) -> Floats:
         """Gather the finished jobs, and give `answers[member, row, output]`."""
