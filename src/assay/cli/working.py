@@ -91,10 +91,8 @@ class Work:
             raise AssayError(f"{self.path} is named twice. Give --save-work a file of its own.")
         refuse_overwriting([self.path], others)
 
-    def finish(self) -> None:
-        """Write the file, if one was asked for. A run that had no steps to give says so."""
-        if self.wanted and not self._blocks:
-            self.add(lambda _: iter(["There is no working to show for a table that is read part by part."]))
+    def save(self) -> None:
+        """Write the file, if one was asked for."""
         if self.path is not None:
             from assay.report.working import Working
 
@@ -113,7 +111,7 @@ def shows_work(command: Callable[..., None]) -> Callable[..., None]:
         work.aside = bool(given.get("as_json"))
         work.check(_files_in(given))
         command(**given, work=work)
-        work.finish()
+        work.save()
 
     parameters = sorted([*own, *shared], key=lambda one: one.kind)
     with_work.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
