@@ -34,6 +34,10 @@ def test_markdown_holds_no_markup_but_its_own(working):
     assert {"<i>n</i> is a|b `c`", "A tree for # t_a_"} <= {child.content for child in inner}
 
 
+def test_a_paragraph_never_starts_a_list():
+    assert Working(("1. is missing", "Step 1. Go")).to_markdown() == "1\\. is missing\n\nStep 1. Go\n"
+
+
 def test_the_page_and_the_notebook_show_text_as_text(working, browser):
     page = browser.new_page(viewport={"width": 390, "height": 800})
     for html in (working.to_html(), working._repr_html_()):

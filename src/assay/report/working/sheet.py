@@ -14,7 +14,8 @@ from assay.io.write import write_text
 from assay.report.working.blocks import Block, Equation, Step, Table, Title
 
 _WIDTH, _TABLE_WIDTH = 100, 120
-_MARKUP = re.compile(r"[\\`*_\[\]<>|#~&$@]|(?<=www)\.|:(?=\S)|^[-+=]|(?<=\d)[.)](?= )")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|#~&$@]|(?<=www)\.|:(?=\S)|^[-+=]")
+_LIST_NUMBER = re.compile(r"^(\d+)(?=[.)] )")
 _FORMS = {".txt": "__str__", ".md": "to_markdown", ".html": "to_html"}
 
 
@@ -147,4 +148,4 @@ def _markdown(group: list[Block]) -> list[str]:
 
 
 def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", printable(text).strip())
+    return _LIST_NUMBER.sub(r"\1\\", _MARKUP.sub(r"\\\g<0>", printable(text).strip()))
