@@ -33,6 +33,7 @@ def embedded(
         return table
 
     from assay._runtime.words import quoted
+    from assay.cli.recipes import warnings_shown
     from assay.deep.text import TextEmbedder
 
     for name in {*map(table.name_of, columns)} & {table.name_of(name) for name in others if name}:
@@ -40,5 +41,6 @@ def embedded(
     embedder = TextEmbedder() if model is None else TextEmbedder(model)
     # The columns are checked before anything is downloaded.
     table = table.embedding(columns, embedder)
-    embedder.fit(["text"])
+    with warnings_shown():
+        embedder.fit(["text"])
     return table
