@@ -1,12 +1,11 @@
 """Selection that is part of fitting a model: the lasso, and the importances of a forest."""
 
-import warnings
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lasso_path
 
+from assay._estimator.threads import quiet_solvers
 from assay._runtime.arrays import Floats
 from assay.data import Matrix
 from assay.features.goal import Goal
@@ -56,8 +55,7 @@ class Lasso:
         if not numbers.shape[1]:
             return np.zeros((responses.shape[1], 0, _PENALTIES))
         goal = responses[:, 0] if responses.shape[1] == 1 else responses
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
+        with quiet_solvers():
             weights = lasso_path(numbers, goal, alphas=self.penalties, tol=1e-3)[1]
         return np.asarray(weights.reshape(responses.shape[1], -1, _PENALTIES))
 

@@ -5,7 +5,6 @@ other parts alone, so that choosing cannot flatter the score.
 """
 
 import math
-import warnings
 from collections.abc import Callable
 from functools import partial
 from itertools import islice, product, repeat
@@ -13,8 +12,8 @@ from operator import call
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
+from assay._estimator.threads import quiet_solvers
 from assay._estimator.wording import holds_prose, spelled_out, width_of
 from assay._runtime.arrays import Floats, Ints
 from assay._runtime.blocks import run_blocks
@@ -121,9 +120,7 @@ def train(
 
 def _settle(fittings: list[_Fitting], trees: int, n_jobs: int | None) -> Floats:
     jobs = [job for one in fittings for job in one.jobs(trees)]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.filterwarnings("ignore", "The number of unique classes")
+    with quiet_solvers():
         run_blocks(call, jobs, n_jobs=n_jobs, label="fitting models")
     return np.concatenate(run_blocks(_Fitting.settle, fittings, n_jobs=n_jobs), axis=1)
 

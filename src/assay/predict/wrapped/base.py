@@ -7,12 +7,12 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import polars as pl
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from assay._estimator.dense import Dense, mean_and_deviation
 from assay._estimator.supervised import Training
 from assay._estimator.tasks import EitherTask, classifies
+from assay._estimator.threads import quiet_solvers
 from assay._estimator.weights import as_rows
 from assay._runtime.arrays import Floats
 from assay._runtime.blocks import run_blocks
@@ -129,11 +129,7 @@ class Wrapped(EitherTask):
 
 def fit_quietly(estimator: Any, inputs: Any, goal: Any, weights: Floats | None) -> Any:
     """`estimator`, fitted. Its complaints become our errors. The caller judges its convergence."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.filterwarnings("ignore", "The number of unique classes")
-        # A network swallows Ctrl-C, and returns half trained with this warning.
-        warnings.filterwarnings("error", "Training interrupted by user")
+    with quiet_solvers():
         try:
             return estimator.fit(inputs, goal, sample_weight=weights)
         except UserWarning as warning:
