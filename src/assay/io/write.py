@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import os
+import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -81,6 +82,11 @@ def whole_file(path: Location) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise AssayError(f"cannot write {path}: {(error.strerror or str(error)).lower()}.") from None
+    except pl.exceptions.PolarsError as error:
+        # The Parquet writer passes a full disk on as text.
+        if not (number := re.search(r"(?:os error|Errno) ([0-9]+)", str(error))):
+            raise
+        raise AssayError(f"cannot write {path}: {os.strerror(int(number[1])).lower()}.") from None
 
 
 def csv_text(frame: pl.DataFrame) -> str:
