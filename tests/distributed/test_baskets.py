@@ -143,7 +143,7 @@ def test_baskets_that_fit_are_gathered_from_a_table_that_does_not(tmp_path):
     assert sorted(baskets.to_lists()) == sorted(map(sorted, LISTS))
 
 
-@pytest.mark.parametrize("words", [["itemsets", "--min-count", 50], ["rules"]])
+@pytest.mark.parametrize("words", [["itemsets", "--min-count", 50], ["rules"], ["mine", "-o", "run"]])
 def test_commands_print_the_same_when_streamed(cli, file, words):
     path = file(LINES["running number"] if words[0] != "mine" else LINES["commas"], "baskets.csv")
     whole, streamed = (cli(*words, path, "--json", *memory) for memory in ([], ["--memory", "50KB"]))

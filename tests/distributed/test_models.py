@@ -1,5 +1,7 @@
 """Naive Bayes and K-means from merged sums, against a fit in memory."""
 
+import json
+
 import numpy as np
 import polars as pl
 import pytest
@@ -106,3 +108,42 @@ def test_dask_dataframes_are_fitted_and_scored_on_the_workers(scheduler):
         labels = KMeans(3).fit_predict(rows[["age", "plan"]]).compute()
     assert np.allclose(chances, NaiveBayes().fit(inputs, frame["kind"]).predict_proba(inputs))
     assert adjusted_rand_score(labels, KMeans(3).fit_predict(frame[["age", "plan"]])) > 0.999
+
+
+@pytest.fixture
+def streamed(cli, tmp_path, small_samples):
+    """Runs a command on 6,000 customers, with a sample of 2,000."""
+    customers(6000).drop("calls", "late").write_csv(tmp_path / "rows.csv")
+    return lambda command, *words: cli(command, "rows.csv", "--memory", "50KB", *words)
+
+
+@pytest.mark.parametrize(("model", "on_all"), [("bayes", True), ("tree", False)])
+def test_learn_says_which_rows_it_used(streamed, tmp_path, model, on_all):
+    record = json.loads(
+        streamed("learn", "--target", "kind", "--model", model, "--json", "-o", "m.assay").out
+    )
+    assert (record["rows"], record["sample"], record["fitted_on_all"]) == (6000, 2000, on_all)
+    assert "a uniform sample of 2,000 of the 6,000 rows" in record["answer"]
+    if on_all:
+        wanted = customers(6000)["kind"].drop_nulls().value_counts().sort("kind")["count"]
+        assert assay.load(tmp_path / "m.assay").class_count_.tolist() == wanted.to_list()
+
+
+def test_cluster_counts_and_writes_all_rows(streamed, tmp_path):
+    done = streamed(
+        "cluster", "--method", "kmeans", "-k", 3, "--ignore", "kind", "--json", "-o", "out.parquet"
+    )
+    rows = pl.read_parquet(tmp_path / "out.parquet")
+    assert rows.height == json.loads(done.out)["rows"] == 6000
+    for cluster in json.loads(done.out)["clusters"]:
+        selected = rows.filter(pl.sql_expr(cluster["where"]))
+        own = [(part["cluster"] == cluster["cluster"]).sum() for part in (rows, selected)]
+        assert [cluster["size"], cluster["hits"], cluster["rows"]] == [*own, selected.height]
+
+
+def test_other_methods_cluster_a_sample_and_write_no_rows(streamed, tmp_path):
+    assert "uniform sample of 6,000 rows" in " ".join(streamed("cluster", "-k", 3).out.split())
+    refused = streamed("cluster", "-k", 3, "-o", "out.csv")
+    assert refused.status == 2
+    assert "--method kmeans" in refused.err
+    assert not (tmp_path / "out.csv").exists()

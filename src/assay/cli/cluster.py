@@ -1,6 +1,6 @@
 """`assay cluster`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -8,9 +8,9 @@ from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_choice
 from assay._runtime.words import quoted
 from assay.cli.embedding import Embed, Embedder, embedded
-from assay.cli.loading import read_table
-from assay.cli.options import AsIs, Files, Ignore, Json, Keep, Reading, Seed, reads_tables
+from assay.cli.options import AsIs, Files, Ignore, Json, Keep, Memory, Reading, Scheduler, Seed, reads_tables
 from assay.cli.outputs import Outputs, beside, check_formats, report, save
+from assay.cli.sampled import sampled_table, save_clusters
 from assay.cli.terminal import notes, say
 from assay.cli.working import Work, shows_work
 
@@ -70,6 +70,8 @@ def cluster(
     ] = 0.05,
     seed: Seed = 0,
     as_json: Json = False,
+    memory: Memory = None,
+    scheduler: Scheduler = None,
     *,
     reading: Reading,
     work: Work,
@@ -80,32 +82,43 @@ def cluster(
         check_choice("chart", chart, _CHARTS)
         if not any(path.suffix.lower() in (".png", ".svg") for path in output or ()):
             raise AssayError("--chart picks what to draw, so it needs -o FILE.png or -o FILE.svg.")
-    table = read_table(files, reading)
+    with sampled_table(files, reading, memory, scheduler, seed) as (table, whole):
+        import polars as pl
 
-    import polars as pl
+        from assay.discover.methods import Request
+        from assay.discover.segments import find_segments
+        from assay.io.write import json_text, refuse_overwriting
+        from assay.quality.profile import Profile
 
-    from assay.discover.methods import Request
-    from assay.discover.segments import find_segments
-    from assay.io.write import json_text, refuse_overwriting
-    from assay.quality.profile import Profile
+        refuse_overwriting(output or (), table.paths)
+        request = Request(method, count, metric, eps, min_samples, height, micro_clusters, refine, seed)
+        searched = embedded(table.searching(keep or []), embed, embedder, [target, *(ignore or ())])
+        profile = Profile.of(searched, as_is or (), reading["n_jobs"])
+        result = find_segments(
+            profile, request, target=target, ignore=ignore or (), keep=keep or (), alpha=alpha
+        )
+        notes(
+            [*profile.changes, *(aside.text for aside in result.set_aside if aside.reason != "ignored")],
+            table.problems,
+        )
+        work.show(result)
 
-    refuse_overwriting(output or (), table.paths)
-    request = Request(method, count, metric, eps, min_samples, height, micro_clusters, refine, seed)
-    searched = embedded(table.searching(keep or []), embed, embedder, [target, *(ignore or ())])
-    profile = Profile.of(searched, as_is or (), reading["n_jobs"])
-    result = find_segments(profile, request, target=target, ignore=ignore or (), keep=keep or (), alpha=alpha)
-    notes(
-        [*profile.changes, *(aside.text for aside in result.set_aside if aside.reason != "ignored")],
-        table.problems,
-    )
-    work.show(result)
-    save(
-        output or (),
-        result,
-        lambda: beside(table.with_unread_cells(), pl.DataFrame({"cluster": result.numbers})),
-        lambda: report().segments_page(result),
-        lambda: report().pick(report().segmentation_charts(result), chart),
-    )
+        def page() -> str:
+            return str(report().segments_page(result))
+
+        def picture() -> Any:
+            return report().pick(report().segmentation_charts(result), chart)
+
+        def rows() -> pl.DataFrame:
+            return beside(table.with_unread_cells(), pl.DataFrame({"cluster": result.numbers}))
+
+        if whole:
+            from assay.discover.all_rows import segments_of
+
+            result = sampled = segments_of(whole, result)
+            save_clusters(output or (), sampled, whole, page, picture)
+        else:
+            save(output or (), result, rows, page, picture)
     if as_json:
         print(json_text(result.to_dict()), end="")
     else:

@@ -11,21 +11,23 @@ from assay._runtime.errors import AssayError
 from assay._runtime.parameters import check_choice
 from assay._runtime.words import quoted
 from assay.cli.embedding import Embed, Embedder, embedded
-from assay.cli.loading import read_table
 from assay.cli.options import (
     AsIs,
     Files,
     Ignore,
     Json,
     Keep,
+    Memory,
     Positive,
     Protected,
     Reading,
+    Scheduler,
     Seed,
     assignments,
     reads_tables,
 )
 from assay.cli.outputs import OTHERS, save_all, write_other
+from assay.cli.sampled import sampled_table
 from assay.cli.terminal import heading, lines, note, notes, say
 from assay.cli.working import Work, shows_work
 
@@ -95,6 +97,8 @@ def learn(
     protected: Protected = None,
     seed: Seed = 0,
     as_json: Json = False,
+    memory: Memory = None,
+    scheduler: Scheduler = None,
     *,
     reading: Reading,
     work: Work,
@@ -102,43 +106,48 @@ def learn(
     """Fit a model, score it on unseen rows, print it and save it."""
     outputs, parameters = output or [], _parameters(settings)
     _check_outputs(outputs, chart)
-    table = read_table(files, reading)
+    with sampled_table(files, reading, memory, scheduler, seed) as (table, whole):
+        from assay.discover import learning
+        from assay.evaluate.plans import Plan
+        from assay.io.write import json_text, refuse_overwriting
+        from assay.predict import catalogue
+        from assay.quality.profile import Profile
 
-    from assay.discover import learning
-    from assay.evaluate.plans import Plan
-    from assay.io.write import json_text, refuse_overwriting
-    from assay.predict import catalogue
-    from assay.quality.profile import Profile
-
-    refuse_overwriting(outputs, table.paths)
-    name = model and check_choice(
-        "model", model.lower(), [*catalogue.names(), *catalogue.NETWORKS, learning.ALL]
-    )
-    if (id or item) and name != "rnn":
-        raise AssayError("--id and --item describe an event log, which only --model rnn reads.")
-    if embed and name in catalogue.NETWORKS:
-        raise AssayError(f"--embed does not go with --model {name}, which reads the cells themselves.")
-    request = learning.Request(name, parameters, Plan(folds, holdout, seed), group, time, id, item)
-    searched = embedded(
-        table.searching(keep or []),
-        embed,
-        embedder,
-        [target, group, time, *(ignore or ()), *(protected or ())],
-    )
-    profile = Profile.of(searched, as_is or (), reading["n_jobs"])
-    learner = import_module("assay.discover.networks") if name in catalogue.NETWORKS else learning
-    result = learner.learn(
-        profile,
-        target,
-        request,
-        positive=positive,
-        ignore=ignore or (),
-        keep=keep or (),
-        protected=protected or (),
-    )
-    aside = (one.text for one in result.set_aside if one.column not in (ignore or ()))
-    notes([*result.changes, *aside, *(text for _, text in result.skipped)], table.problems)
-    work.show(result)
+        refuse_overwriting(outputs, table.paths)
+        name = model and check_choice(
+            "model", model.lower(), [*catalogue.names(), *catalogue.NETWORKS, learning.ALL]
+        )
+        if (id or item) and name != "rnn":
+            raise AssayError("--id and --item describe an event log, which only --model rnn reads.")
+        if embed and name in catalogue.NETWORKS:
+            raise AssayError(f"--embed does not go with --model {name}, which reads the cells themselves.")
+        if whole and (id or item):
+            raise AssayError(
+                "a sample of an event log would break up its sequences. Give more --memory, or use --where."
+            )
+        request = learning.Request(name, parameters, Plan(folds, holdout, seed), group, time, id, item)
+        searched = embedded(
+            table.searching(keep or []),
+            embed,
+            embedder,
+            [target, group, time, *(ignore or ()), *(protected or ())],
+        )
+        profile = Profile.of(searched, as_is or (), reading["n_jobs"])
+        learner = import_module("assay.discover.networks") if name in catalogue.NETWORKS else learning
+        result = learner.learn(
+            profile,
+            target,
+            request,
+            positive=positive,
+            ignore=ignore or (),
+            keep=keep or (),
+            protected=protected or (),
+        )
+        aside = (one.text for one in result.set_aside if one.column not in (ignore or ()))
+        notes([*result.changes, *aside, *(text for _, text in result.skipped)], table.problems)
+        work.show(result)
+        if whole:
+            result = import_module("assay.discover.all_rows").learned_from(whole, result)
     if not as_json:
         _summarise(result, chart)
     save_all(outputs, lambda path, scratch: _write(result, chart, path, scratch))
