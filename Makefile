@@ -30,5 +30,5 @@ bench: .venv-bench/.installed
 
 .venv-bench/.installed: pyproject.toml benchmarks/requirements.txt
 	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/pip install --quiet --editable . --requirement benchmarks/requirements.txt
+	.venv-bench/bin/pip install --quiet --editable ".[dask,deep]" --requirement benchmarks/requirements.txt
 	touch $@
