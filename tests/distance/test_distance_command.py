@@ -30,3 +30,8 @@ def test_the_table_and_an_error(cli):
     done = cli("distance", "1,2", "1,2,3")
     assert (done.status, done.out) == (2, "")
     assert "equally long" in done.err
+
+
+def test_simple_matching_is_a_metric_without_gaps(cli):
+    for x, expected in (("red,s,y", True), ("red,s,?", False)):
+        assert json.loads(cli("distance", x, "red,m,x", "--json").out)["matching"]["metric"] is expected

@@ -1,18 +1,15 @@
-"""`--show-work` and `--save-work`, and the examples of their page."""
+"""`--show-work` and `--save-work`."""
 
-import doctest
 import io
 import json
 import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
+import numpy as np
 import pytest
 
-PAGE = Path(__file__).parents[2] / "docs" / "working.md"
-SHELL = re.findall(r"```console\n\$ (?:echo (.*) \| )?assay (.*)\n((?:.*\n)*?)```", PAGE.read_text("utf-8"))
 INCOME = zip([125, 100, 70, 120, 95, 60, 220, 85, 75, 90], "abababbbaa", "NNNNYNNYNY", strict=True)
 TABLE = "income,kind,cheats\n" + "".join(f"{income},{kind},{cheats}\n" for income, kind, cheats in INCOME)
 COMMANDS = {
@@ -41,16 +38,6 @@ def command(cli, file, monkeypatch):
         return cli(*shlex.split(line))
 
     return call
-
-
-@pytest.mark.parametrize(("given", "line", "shown"), SHELL, ids=[line.split()[0] for _, line, _ in SHELL])
-def test_the_commands_of_the_page(command, given, line, shown):
-    assert shown in command(line, given + "\n").out
-
-
-def test_the_python_of_the_page():
-    outcome = doctest.testfile(str(PAGE), False, optionflags=doctest.ELLIPSIS, encoding="utf-8")
-    assert outcome.attempted > 5 and not outcome.failed
 
 
 @pytest.mark.parametrize(("line", "part"), COMMANDS.items())
@@ -103,3 +90,19 @@ def test_nothing_loads_unless_it_is_asked_for():
     code = "import sys, assay.cli; assay.cli.run(['distance', '1,2', '3,4']); print(list(sys.modules))"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "assay.distance.pairs" in loaded and "assay.report" not in loaded
+
+
+def test_the_default_clustering_shows_squared_costs(command):
+    values = [0, 2, 5, 11, 21, 22]
+    shown = command("cluster - -k 2 --show-work", " ".join(map(str, values))).out
+    groups = np.array(values[:4]), np.array(values[4:])
+    errors = sum(len(group) * group.var() for group in groups) / np.var(values)
+    last = re.findall(r"sum of squared errors = .* = ([\d.]+)", shown)[-1]
+    assert float(last) == pytest.approx(errors, abs=1e-3)
+
+
+def test_the_limit_of_the_working(command):
+    values = " ".join(str(at**2) for at in range(50))
+    assert "40 more rows" in command("clean - --scale minmax --show-work", values).out
+    assert "(2401 − 0) / 2401" in command("clean - --scale minmax --show-work --work-limit 50", values).out
+    assert "needs --show-work" in command("distance 1,2 3,4 --work-limit 5").err

@@ -255,3 +255,40 @@ def test_rows_are_never_stored(tmp_path):
 def test_bad_requests_get_a_message(given, message):
     with pytest.raises(assay.AssayError, match=message):
         assay.show_work(*given)
+
+
+def test_k_means_from_given_centres():
+    fitted = KMeans(3, metric="euclidean").fit(POINTS)
+    working = assay.show_work(fitted, start=[[2, 10], [5, 8], [1, 2]])
+    centres = [[(row["x0"], row["x1"]) for row in one] for one in tables(working, "centre")]
+    assert centres[1] == [("2", "10"), ("6", "6"), ("1.5", "3.5")]
+    assert centres[-1] == [("3.667", "9"), ("7", "4.333"), ("1.5", "3.5")]
+    assert "other clusters" not in str(working)
+
+
+def test_a_start_that_ends_elsewhere_or_does_not_suit():
+    fitted = KMeans(2, metric="euclidean").fit(LINE)
+    assert "other clusters, at a total cost of 62.667" in text(fitted, start=[11, 21])
+    with pytest.raises(assay.AssayError, match="start needs 2 rows"):
+        text(fitted, start=[11])
+    with pytest.raises(assay.AssayError, match="start is for KMeans"):
+        text(Diana().fit(LINE), start=[11, 21])
+
+
+def test_a_start_with_labels():
+    table = {"x": [1, 2, 8, 9], "kind": list("aabb")}
+    shown = text(KMeans(2).fit(table), start={"x": [1, 2], "kind": ["a", "a"]})
+    assert "No row changes" in shown and "other clusters" not in shown
+
+
+def test_small_probabilities_keep_the_digits_that_the_next_line_needs():
+    table, classes = mixed(60)
+    last = assay.show_work(NaiveBayes().fit(table, classes), row=2).blocks[-2]
+    score, total = map(float, last.sides[1].split(" / "))
+    assert total < 0.1 and score / total == pytest.approx(float(last.sides[2]), rel=1e-3)
+
+
+def test_dates_and_hidden_columns_are_explained():
+    table = {"day": ["1970-01-03", "1970-01-11", "1970-01-21"], **{name: [1, 2, 4] for name in "abcdef"}}
+    shown = text(DBSCAN(1.0).fit(table))
+    assert "A date counts in days from 1970-01-01." in shown and "6 of the 7 columns" in shown

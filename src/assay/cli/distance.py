@@ -86,7 +86,8 @@ def _measure(metric: "Metric", pair: tuple[Any, Any]) -> dict[str, Any]:
     return {
         "distance": float(f"{apart:.15g}") if alike is None else round(apart, 14),
         "similarity": alike,
-        "metric": metric.is_metric,
+        # Only gaps keep simple matching from being a metric.
+        "metric": metric.is_metric or (name == "matching" and None not in [*pair[0], *pair[1]]),
     }
 
 

@@ -30,8 +30,13 @@ class Work:
         save_work: Annotated[
             Path | None, Option(metavar="FILE", help="Write the steps as .md, .html or .txt.")
         ] = None,
+        work_limit: Annotated[
+            int | None, Option(metavar="N", min=1, help="Show up to N steps, and N lines of each table.")
+        ] = None,
     ) -> None:
-        self.printed, self.path = show_work, save_work
+        if work_limit and not (show_work or save_work):
+            raise AssayError("--work-limit needs --show-work or --save-work.")
+        self.printed, self.path, self.most = show_work, save_work, work_limit
         self.wanted = show_work or save_work is not None
         # Standard output may be taken, by JSON or by rows.
         self.aside = False
@@ -71,7 +76,7 @@ class Work:
         from assay.report.working import worked
         from assay.report.working.ask import Ask
 
-        working = worked(explain(Ask()))
+        working = worked(explain(Ask(most=self.most)))
         self._blocks += working.blocks
         if self.printed:
             print(working, end="\n\n", file=sys.stderr if self.aside else sys.stdout)

@@ -50,13 +50,14 @@ _EXPLAINERS = {
 
 
 def show_work(
-    result: object, X: Any = None, y: Any = None, *, row: int = 1, most: int | None = None
+    result: object, X: Any = None, y: Any = None, *, row: int = 1, most: int | None = None, start: Any = None
 ) -> Working:
     """The steps behind a result or a fitted estimator. Print it, show it in a notebook, or `save` it.
 
     `X` and `y` are the table and the target that it was fitted on. They are needed only after a fit on over
     20,000 cells, or for a loaded model. For a model that is explained on one row, that is the `row` of `X`,
     counted from 1. `most` lengthens tables and lists of steps, which otherwise give the first few.
+    `start` gives K-means or K-prototypes the centres to take their passes from, as a table.
 
     >>> from assay.distance import distance
     >>> "3 + 4 + 4 = 11" in str(show_work(distance((2, 3, 5), (5, 7, 1), "manhattan")))
@@ -67,7 +68,9 @@ def show_work(
         raise AssayError(f"this {name} has no working to show. Call fit first.")
     if not (explain := explainer_of(result)):
         raise AssayError(f"there is no working to show for {name}. docs/working.md lists the methods.")
-    ask = Ask(X, y, check_count("row", row), None if most is None else check_count("most", most))
+    if start is not None and not hasattr(result, "prototypes_"):
+        raise AssayError(f"start is for KMeans and KPrototypes. Leave it out for {name}.")
+    ask = Ask(X, y, check_count("row", row), None if most is None else check_count("most", most), start)
     return worked(explain(result, ask))
 
 

@@ -24,6 +24,7 @@ class Ask:
     y: Any = None
     row: int = 1
     most: int | None = None
+    start: Any = None
     row_numbers: Ints | None = None
     clusters: Ints | None = None
 

@@ -10,9 +10,11 @@ from assay.predict.bayes.likelihoods import Counts, Moments, Smoothing
 from assay.report.working.ask import Ask, rest
 from assay.report.working.blocks import Blocks, Equation, Step
 from assay.report.working.examples import NEEDS_ROW, one_row, title_for
-from assay.report.working.numerals import added, decoded, named, number, series, term
+from assay.report.working.numerals import added, dates_in, decoded, named, number, operand, series, term
 
 _MOST_CLASSES, _MOST_COLUMNS = 6, 8
+# The model keeps a zero just above 0, so that it has a logarithm.
+_ZERO = 1e-290
 
 
 def bayes(model: Any, ask: Ask) -> Blocks:
@@ -91,9 +93,10 @@ def _density(
         (name, density), variance = classes[at], deviations[at] ** 2
         power = f"−({term(value)} − {term(means[at])})² / {number(2 * variance)}"
         figures = one.sizes[at], means[at], one.squares[at] * np.square(one.unit), variance
-        return name, *figures, f"exp({power}) / √(2π × {number(variance)})", _chance(density)
+        return name, *figures, f"exp({power}) / √(2π × {number(variance)})", density * (density > _ZERO)
 
     yield f"{opening}:"
+    yield dates_in([one.column])
     names = ("class", "n", "mean", "Σ (x − mean)²", "variance", "working", "density")
     yield Ask(most=len(classes)).table(names, map(line, classes))
     if not one.squares[list(classes)].all():
@@ -121,5 +124,4 @@ def _posteriors(model: Any, row: Matrix, values: Floats, names: list[str], shown
 
 
 def _chance(value: float) -> str:
-    """A probability. The model keeps a zero just above 0, so that it has a logarithm."""
-    return number(value if value > 1e-290 else 0)
+    return operand(value if value > _ZERO else 0)

@@ -30,6 +30,7 @@ def components(model: Any, ask: Ask) -> Blocks:
     vectors = zip(names, *model.components_[: len(kept)].round(12), strict=True)
     yield ask.table(("input", *kept), vectors, len(names), "input")
     yield rest(model.n_components_ - len(kept), "component")
+    yield "Each has length 1. With all its signs reversed, it is the same component."
     if matrix is not None:
         yield from _projection(model, matrix, ask)
 
@@ -60,6 +61,8 @@ def _covariance(model: Any, matrix: Matrix | None, names: list[str], ask: Ask) -
     divisor, other = matrix.rows - (not model.standardize), min(1, len(names) - 1)
     table = centred.T @ centred / divisor
     table[np.abs(table) < 1e-14 * np.abs(table).max()] = 0
+    lines = ((ask.number_of(at), *_tidied(row)) for at, row in enumerate(centred))
+    yield ask.table(("row", *(f"z of {name}" for name in names)), lines, matrix.rows)
     yield Equation(
         f"C({names[0]}, {names[other]})",
         f"Σ z₁ × z₂ / {'n' if model.standardize else '(n − 1)'}",

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +11,13 @@ from assay._runtime.errors import AssayError
 from assay._runtime.words import counted
 from assay.cluster.labels import renumbered
 from assay.cluster.prototypes import assign, centres_of, prototype_space, seed_rows
-from assay.distance.formula import MISMATCH
+from assay.distance.encoding import as_table
+from assay.distance.formula import MISMATCH, SUM
 from assay.distance.space import Space
 from assay.report.working.ask import NEEDS_TABLE, Ask, rest
 from assay.report.working.blocks import Blocks, Equation, Step, Title
 from assay.report.working.numerals import added, averaged, decoded, named, number
-from assay.report.working.points import column_names, one_distance, rows_in_words, values_of
+from assay.report.working.points import column_names, one_distance, other_columns, rows_in_words, values_of
 
 _FIRST_PASSES, _MOST_PASSES, _MOST_CENTRES = 4, 100, 8
 _MOST_STARTS, _CELLS_FOR_STARTS = 50, 1_000_000
@@ -42,33 +42,55 @@ def estimator(model: Any, ask: Ask) -> Blocks:
         return
     if space.rows != len(labels):
         raise AssayError(f"the model was fitted on {counted(len(labels), 'row')}. Pass the same table.")
-    remark = ""
+    remark, start = "", None if ask.start is None else _given_centres(model, ask.start)
     if hasattr(model, "embedding_") and (MISMATCH in space.how.terms or np.isnan(space.points).any()):
         space = Space.of(model.embedding_(space.points).T, "sqeuclidean")
+        start = None if start is None else model.embedding_(start)
         remark = "The rows become x0, x1 and so on: scaled numbers, with gaps at the mean, and indicators."
-    yield from passes(space, labels, ask, remark)
+    yield from (
+        passes(space, labels, ask, remark)
+        if start is None
+        else _from_given(space, labels, start, ask, remark)
+    )
+
+
+def _given_centres(model: Any, given: Any) -> Floats:
+    centres: Floats = model._encode(as_table(given)).values
+    if centres.shape[1] != model.n_clusters or np.isnan(centres).any():
+        raise AssayError(f"start needs {counted(model.n_clusters, 'row')} with no gaps, one for each centre.")
+    return centres
+
+
+def _from_given(space: Space, labels: Ints, start: Floats, ask: Ask, remark: str) -> Blocks:
+    """Passes from a user's own centres, which need not end where the fit did."""
+    run, writer = _from(space, start), _Writer(space, np.arange(start.shape[1]), ask)
+    yield from _method(space)
+    yield remark
+    yield from writer.whole(run)
+    if not np.array_equal(renumbered(run[-1].labels), renumbered(labels)):
+        cost = number(assign(space, centres_of(space, labels, start.shape[1]))[1].sum())
+        yield f"From its own starts, the fit ended in other clusters, at a total cost of {cost}."
 
 
 def passes(space: Space, labels: Ints, ask: Ask, remark: str = "") -> Blocks:
     """Passes from a start that ends in the given clusters; or else from any, and then the last pass."""
+    # A segmentation measures the root of the cost, for its silhouettes.
+    space = replace(space, how=space.how._replace(ending=SUM))
     count, firsts = int(labels.max()) + 1, np.unique(labels, return_index=True)[1]
     writer = _Writer(space, np.arange(count) if ask.clusters is None else ask.clusters[firsts], ask)
     seeds, run, arrives = _start(space, labels, count)
     yield from _method(space)
     yield remark
-    which = "One that ends in these clusters" if arrives else "One of them"
     start = rows_in_words(seeds[np.argsort(writer.names)], ask)
-    yield f"Several random starts are tried, and the best is kept. {which} is at the rows {start}."
-    yield from writer.first_cost(run[0].centres)
-    shown = ask.first(len(run) - 1, _FIRST_PASSES if ask.rows(space.rows) == space.rows else 1)
-    for at in range(shown):
-        yield Step(f"Pass {at + 1}")
-        yield from writer.assigning(run[at])
-        yield from writer.moving(run[at].labels, run[at + 1].centres)
-    yield rest(len(run) - 1 - shown, "pass", "passes") if arrives else ""
-    yield Step(f"Pass {len(run)}" if arrives else "The last pass from the best start")
-    yield from writer.assigning(run[-1] if arrives else _Pass(centres_of(space, labels, count), labels))
-    yield "No row changes its cluster, so the centres stay." * arrives
+    opening = "The fit keeps the best of several starts, but not their passes."
+    if arrives:
+        yield f"{opening} These are from the rows {start}, a start that ends in the same clusters."
+        yield from writer.whole(run)
+    else:
+        yield f"{opening} This is a pass from the rows {start}, and then one from the fit's own centres."
+        yield from writer.first(run, 1)
+        yield Step("The clusters of the fit")
+        yield from writer.assigning(_Pass(centres_of(space, labels, count), labels))
 
 
 def _method(space: Space) -> Blocks:
@@ -87,24 +109,27 @@ def _start(space: Space, labels: Ints, count: int) -> tuple[Ints, list[_Pass], b
     generator, wanted = np.random.default_rng(0), renumbered(labels)
     for _ in range(min(_MOST_STARTS, _CELLS_FOR_STARTS // (space.points.size * count))):
         seeds = seed_rows(space, count, generator)
-        ending = list(islice(_from(space, seeds), _MOST_PASSES))[-1].labels
+        ending = _from(space, space.take(seeds).points)[-1].labels
         if np.array_equal(renumbered(ending), wanted) and ending.max() == count - 1:
             seeds = seeds[ending[np.unique(labels, return_index=True)[1]]]
             # In another order, a tie may go the other way.
-            if np.array_equal((run := list(islice(_from(space, seeds), _MOST_PASSES)))[-1].labels, labels):
+            if np.array_equal((run := _from(space, space.take(seeds).points))[-1].labels, labels):
                 return seeds, run, True
     seeds = seed_rows(space, count, generator)
-    return seeds, list(islice(_from(space, seeds), 2)), False
+    return seeds, _from(space, space.take(seeds).points, 2), False
 
 
-def _from(space: Space, seeds: Ints) -> Iterator[_Pass]:
+def _from(space: Space, centres: Floats, most: int = _MOST_PASSES) -> list[_Pass]:
     """Lloyd's passes, until one moves no row."""
-    centres, before = space.take(seeds).points, None
-    while True:
-        yield _Pass(centres, labels := assign(space, centres)[0])
-        if before is not None and np.array_equal(labels, before):
-            return
-        centres, before = centres_of(space, labels, len(seeds)), labels
+    run = [_Pass(centres, assign(space, centres)[0])]
+    while len(run) < most and not _has_settled(run):
+        centres = centres_of(space, run[-1].labels, centres.shape[1])
+        run.append(_Pass(centres, assign(space, centres)[0]))
+    return run
+
+
+def _has_settled(run: list[_Pass]) -> bool:
+    return len(run) > 1 and np.array_equal(run[-1].labels, run[-2].labels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +144,24 @@ class _Writer:
     def shown(self) -> Ints:
         return np.argsort(self.names)[: self.ask.first(len(self.names), _MOST_CENTRES)]
 
-    def first_cost(self, centres: Floats) -> Blocks:
+    def whole(self, run: list[_Pass]) -> Blocks:
+        rows = self.space.rows
+        shown = self.ask.first(len(run) - 1, _FIRST_PASSES if self.ask.rows(rows) == rows else 1)
+        yield from self.first(run, shown)
+        yield rest(len(run) - 1 - shown, "pass", "passes")
+        yield Step(f"Pass {len(run)}")
+        yield from self.assigning(run[-1])
+        yield "No row changes its cluster, so the centres stay." * _has_settled(run)
+
+    def first(self, run: list[_Pass], count: int) -> Blocks:
+        yield from self._one_cost(run[0].centres)
+        yield other_columns(self.space)
+        for at in range(count):
+            yield Step(f"Pass {at + 1}")
+            yield from self.assigning(run[at])
+            yield from self.moving(run[at].labels, run[at + 1].centres)
+
+    def _one_cost(self, centres: Floats) -> Blocks:
         space = self.space
         if len(space.columns) > 1 or space.how.scales[0] != 1:
             pair = space.take(np.array([0])), replace(space, points=centres).take(self.shown[:1])
@@ -138,7 +180,11 @@ class _Writer:
         headings = (f"cost at {name}" for name in names[self.shown])
         yield ask.table(("row", *column_names(space), *headings, "cluster"), lines, space.rows)
         least = assign(space, this.centres)[1]
-        yield Equation("sum of squared errors", added(least), number(least.sum()))
+        yield Equation(
+            "total cost" if MISMATCH in space.how.terms else "sum of squared errors",
+            added(least),
+            number(least.sum()),
+        )
 
     def moving(self, labels: Ints, moved: Floats) -> Blocks:
         space = self.space

@@ -10,7 +10,14 @@ from assay.report.working.ask import Ask
 from assay.report.working.blocks import Blocks, Equation, Step
 from assay.report.working.examples import NEEDS_ROW, one_row, title_for
 from assay.report.working.numerals import averaged, named, number, series, term
-from assay.report.working.points import column_names, metric_of, one_distance, shows_values, values_of
+from assay.report.working.points import (
+    column_names,
+    metric_of,
+    one_distance,
+    other_columns,
+    shows_values,
+    values_of,
+)
 
 _WEIGHTS = {"uniform": "", "distance": "1 / distance", "squared": "1 / distance²"}
 
@@ -57,6 +64,7 @@ def _nearest(model: Any, distances: Floats, order: Ints, votes: Floats, ask: Ask
     )
     names = (*column_names(space), *["rows"] * has_copies, named(model.target_name_), "distance", "weight")
     yield ask.table(names, lines, len(order))
+    yield other_columns(space)
 
 
 def _target(model: Any, point: int) -> str:

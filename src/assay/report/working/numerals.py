@@ -31,9 +31,15 @@ def number(value: Any, places: int | None = None) -> str:
     return f"{value:{grouping}.{4 if size < 1 else 3 if size < 100 else 2}f}"
 
 
+def operand(value: Any) -> str:
+    """A number that the reader goes on calculating with. A small one keeps four digits, however far down."""
+    text = number(value)
+    return f"{float(value):.4g}" if 0 < abs(value) < 0.1 and float(text) != value else text
+
+
 def term(value: Any) -> str:
     """A number inside a formula, where a negative one needs brackets."""
-    text = number(value)
+    text = operand(value)
     return f"({text})" if text.startswith("-") else text
 
 
@@ -63,6 +69,13 @@ def decoded(column: Column, code: float) -> str:
     if column.categorical and not 0 <= code < len(column.levels):
         return "a new value"
     return named(column.to_value(code))
+
+
+def dates_in(columns: Iterable[Column]) -> str:
+    """How dates enter the arithmetic, if any of the columns holds them."""
+    units = {"date": "A date counts in days", "datetime": "A time counts in microseconds"}
+    stored = {column.parsing.storage for column in columns if not column.categorical}
+    return " ".join(f"{words} from 1970-01-01." for storage, words in units.items() if storage in stored)
 
 
 def series(values: Sequence[Any] | Any, joint: str = ", ", most: int = MOST_TERMS) -> str:

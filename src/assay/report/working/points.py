@@ -8,9 +8,19 @@ import numpy as np
 from assay._runtime.arrays import Floats, Ints
 from assay.distance import formula as f
 from assay.distance.space import Space
-from assay.report.working.ask import Ask, rest
+from assay.report.working.ask import Ask
 from assay.report.working.blocks import Blocks, Equation, Step, Table
-from assay.report.working.numerals import MOST_TERMS, added, braced, decoded, named, number, series, term
+from assay.report.working.numerals import (
+    MOST_TERMS,
+    added,
+    braced,
+    dates_in,
+    decoded,
+    named,
+    number,
+    series,
+    term,
+)
 
 MOST_POINTS = 12
 _MOST_COLUMNS = 6
@@ -38,6 +48,13 @@ def column_names(space: Space) -> list[str]:
     return [named(column.name) for column in space.columns[:_MOST_COLUMNS]] * shows_values(space)
 
 
+def other_columns(space: Space) -> str:
+    """A remark, if the tables of points leave some columns out."""
+    if len(space.columns) <= _MOST_COLUMNS or not shows_values(space):
+        return ""
+    return f"Tables of rows show {_MOST_COLUMNS} of the {len(space.columns):,} columns. All of them count."
+
+
 def values_of(space: Space, point: Floats) -> list[str]:
     """A point's values in those columns."""
     return [decoded(*pair) for pair in zip(space.columns[: len(column_names(space))], point, strict=False)]
@@ -55,7 +72,7 @@ def distances_between(space: Space, ask: Ask) -> Blocks:
     if names := column_names(space):
         lines = ((ask.number_of(at), *values_of(space, point)) for at, point in enumerate(space.points.T))
         yield ask.table(("row", *names), lines, space.rows)
-        yield rest(len(space.columns) - len(names), "column")
+        yield other_columns(space)
     yield metric_of(space)
     labels = [f"row {ask.number_of(at)}" for at in range(min(space.rows, 2))]
     if space.rows > 1 and shows_values(space) and (len(space.columns) > 1 or space.how.scales[0] != 1):
@@ -86,6 +103,7 @@ def one_distance(left: Space, right: Space, names: Sequence[str], ask: Ask, symb
         for at, (column, added_) in enumerate(zip(left.columns, terms, strict=False))
     )
     yield ask.table(("column", *names, "working", "term"), lines, width, "column")
+    yield dates_in(left.columns[: len(terms)])
     parts = [*terms, "…"] if len(terms) < width else terms
     compared = how.weights[~np.isnan(x + y) & ~((how.terms == f.ASYMMETRIC) & (x == 0) & (y == 0))].sum()
     endings = {

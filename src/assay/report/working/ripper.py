@@ -160,10 +160,13 @@ def _pruning(cover: Cover, rows: Int32s, tests: Tests, kept: Tests, ask: Ask) ->
         )
         for at, (test, pair) in enumerate(zip(tests, counts, strict=True))
     )
-    yield ask.table(("the rule as far as", "p", "n", "value", "smoothed", ""), lines, len(tests), "test")
+    yield ask.table(
+        ("the rule as far as", "p", "n", "value", "smoothed", "this test"), lines, len(tests), "test"
+    )
     p, n = counts[len(kept) - 1]
-    working = f"({number(p)} − {number(n)}) / ({number(p)} + {number(n)})" * bool(p + n)
-    yield Equation("pruning value", working, number(pruning_value(p, n)))
+    working = f"({number(p)} − {number(n)}) / ({number(p)} + {number(n)})"
+    value = Equation("pruning value", working, number(pruning_value(p, n)))
+    yield value if p + n else "What is kept covers none of these rows, which counts as the value 0."
     draft = cover.draft(kept)
     right, wrong = map(number, cover.fresh(draft.rows))
     bits = f"The description goes from {number(cover.bits)} to {number(cover.bits_with(draft))} bits."

@@ -22,6 +22,10 @@ def learning(result: Any, ask: Ask) -> Blocks:
     model, trial, table = result.model, result.trial, result.profile.table
     if type(model).__name__ in _ON_ONE_ROW:
         yield from applying(model, table, ask)
+        yield (
+            "That is the table's first row, and the model learned from this table. For a new row, "
+            "save the model with -o, and give both to assay apply --show-work."
+        )
     elif explain := explainer_of(model):
         labels = trial.truth.labels(np.arange(len(trial.truth.values)))
         yield from explain(
@@ -90,7 +94,10 @@ def segmentation(result: Any, ask: Ask) -> Blocks:
     elif model is None and result.segments and selection.method in ("kmeans", "kprototypes"):
         yield from passes(selection.space, selection.labels, ask)
     else:
-        yield _none_for("this clustering", "--method kmeans, dbscan, diana or a linkage")
+        yield _none_for(
+            "K-medoids" if selection.method == "kmedoids" else "this clustering",
+            "--method kmeans, kprototypes, dbscan, diana or a linkage",
+        )
     if result.silhouette is not None:
         is_whole = len(result.silhouette.values) == len(result.numbers)
         yield from silhouette(result.silhouette, ask if is_whole else Ask(most=ask.most))

@@ -11,7 +11,7 @@ from assay.predict.tree.sums import impurities
 from assay.report.working.ask import Ask, rest
 from assay.report.working.blocks import Blocks, Equation, Step
 from assay.report.working.counts import FORMULAS, IMPURITIES, impurity_of, weighted
-from assay.report.working.numerals import named, number, series
+from assay.report.working.numerals import named, number, series, term
 from assay.report.working.tree_growth import Candidate, Choice, Cuts, Growth
 from assay.splits.scoring import COUNTS, SIZE
 
@@ -45,7 +45,8 @@ class _Writer:
         sentences = [
             "Picking one of a column's many cuts or groupings has a price: what chance alone would gain."
             * self.is_priced,
-            "A split must gain at least the mean of those that gain." * self.by_ratio,
+            "A split must gain at least the mean of those that gain, or in a large node enough to be sure."
+            * self.by_ratio,
             f"Counts are in the order {series(self.classes, most=6)}." if self.classes else "",
         ]
         yield " ".join(filter(None, sentences))
@@ -102,7 +103,7 @@ class _Writer:
         yield Equation(f"weighted {self.impurity}", weighted(one.sums[:, SIZE], values), mixed)
         yield Equation("gain", f"{number(self._mixed(sums[None]))} − {mixed}", number(one.gain))
         if self.by_ratio:
-            net = f"({number(one.gain)} − {number(one.price)})" if one.price else number(one.gain)
+            net = f"({term(one.gain)} − {term(one.price)})" if one.price else term(one.gain)
             yield Equation("gain ratio", f"{net} / {number(one.information)}", number(one.merit))
 
     def _mixed(self, branches: Floats) -> float:
