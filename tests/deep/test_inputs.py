@@ -84,6 +84,34 @@ def test_channels_come_as_an_axis_or_as_columns():
     assert steps_of(values) == steps_of(values.tolist()) == steps_of(cells) == steps_of(wide)
 
 
+def test_lists_of_whole_readings_are_channels_as_an_array_is():
+    values = np.random.default_rng(0).integers(0, 90, (6, 5, 3)) + np.array([0, 500, 1000])
+    assert steps_of(values.tolist()) == steps_of(values)
+    assert steps_of([[{1, 2}, {2, 1}]]) == [[(["1", "2"],)] * 2]
+
+
+def test_a_step_or_a_series_of_several_channels_may_be_missing():
+    model, one, other = RNNClassifier(), [0.5, 1.5], [2.5, 0.25]
+    expected = steps_of([[one, [np.nan, np.nan], other], [other, one]])
+    assert steps_of([[one, None, other], [other, one]], model) == expected
+    empty = steps_of([[], [one]], model, fitted=True)[:1]
+    for row in ([], None, [None], np.zeros((0, 2))):
+        assert steps_of([row], model, fitted=True) == empty
+
+
+def test_pandas_gaps_are_empty_sequences():
+    expected = steps_of([[], *EVENTS])
+    assert steps_of(pd.Series([pd.NA, *EVENTS])) == expected
+    assert steps_of(pd.Series([pd.NA, *joined(EVENTS, ">")], dtype="string")) == expected
+
+
+@pytest.mark.parametrize("form", [list, np.array])
+def test_long_ids_stay_apart(form):
+    ids = [2**60 + 1, 2**60 + 2]
+    first = steps_of([form(ids), form(ids[::-1])])[0]
+    assert [step[0] for step in first] == [[str(one)] for one in ids]
+
+
 def test_whole_numbers_are_events_too_unless_they_move_smoothly():
     random = np.random.default_rng(0)
     codes, walks = random.integers(0, 200, (50, 30)), random.integers(-5, 6, (50, 200)).cumsum(axis=1)
@@ -164,6 +192,22 @@ def test_flat_rows_fold_only_if_they_are_images():
     assert shape_of(waves, input_shape="4x4x4", channels="first") == (4, 4, 4)
 
 
+def test_none_is_a_gap_in_a_signal():
+    given, expected = (
+        CNNClassifier()._inputs([[1, gap, 3], [4, 5, 6]], fitted=False).values for gap in (None, np.nan)
+    )
+    assert (given == expected).all()
+
+
+def test_large_images_are_predicted_a_few_at_a_time():
+    assert CNNClassifier()._inputs(np.zeros((2, 224, 224, 3)), fitted=False).at_once == 3
+
+
+def test_the_models_of_tables_point_to_the_networks():
+    with pytest.raises(assay.AssayError, match=r"assay\.deep\.CNNClassifier"):
+        assay.predict.model("cnn")
+
+
 def test_an_image_is_the_same_in_every_form():
     model = CNNClassifier()
     expected = model._inputs(DIGITS.reshape(-1, 8, 8), fitted=False).values
@@ -187,7 +231,8 @@ def test_an_image_is_the_same_in_every_form():
         (RNNClassifier(), ["1.5 2.5 3.5", "0.5 #REF! 1.5"], 'hold "#REF!"'),
         (RNNClassifier(), [], "no sequences"),
         (RNNClassifier(), [np.zeros((3, 2)), np.zeros((3, 4))], "number of channels"),
-        (RNNClassifier(), [np.zeros(100_001)], "limit of 100,000"),
+        (RNNClassifier(), [np.zeros(65_536)], "limit of 65,535"),
+        (CNNClassifier(), [np.ones((8, 8)), np.ones((8, 9))], "from 8 x 8 to 8 x 9"),
     ],
 )
 def test_bad_input_is_named(model, X, words):

@@ -53,7 +53,7 @@ def test_every_pixel_is_kept_and_no_id_is(cli):
 @pytest.mark.parametrize("separator", [" ", ">", ""])
 def test_a_column_of_events(cli, separator):
     table, later = (paths(400, seed).with_columns(pl.col("path").list.join(separator)) for seed in (0, 1))
-    result = learned(cli, table, "--model", "rnn")
+    result = learned(cli, table, "--model", "rnn", "--set", "width=16")
     assert result["columns"] == ["path"]
     assert result["model"]["score"] > 0.95
     predicted, notes = applied(cli, later.with_columns(pl.col("path") + f"{separator}z").drop("label"))
@@ -71,7 +71,7 @@ def test_an_event_log(cli, words):
         times = [datetime(2024, 1, 1) + timedelta(minutes=at) for at in range(events.height)]
         return events.with_columns(at=pl.Series(times)).sample(fraction=1, shuffle=True, seed=0)
 
-    result = learned(cli, log(0), "--model", "rnn", *words)
+    result = learned(cli, log(0), "--model", "rnn", "--set", "width=16", *words)
     assert (result["model"]["rows"], result["columns"]) == (100, ["user_id", "at", "path"])
     assert result["model"]["score"] > 0.95
     assert (applied(cli, log(1).drop("label"))[0] == log(1)["label"]).mean() > 0.95

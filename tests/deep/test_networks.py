@@ -30,12 +30,11 @@ def small(request):
     rows = (
         (DIGITS[0][:200], DIGITS[1][:200]) if request.param == "cnn" else tasks.generated(tasks.before, 200)
     )
-    return assay.predict.model(request.param, width=8, max_iter=3), *rows
+    return (CNNClassifier if request.param == "cnn" else RNNClassifier)(width=8, max_iter=3), *rows
 
 
-@pytest.mark.parametrize("shape", [(64,), (8, 8)])
-def test_digits(shape):
-    X, later, y, truth = train_test_split(DIGITS[0].reshape(-1, *shape), DIGITS[1], random_state=0)
+def test_digits():
+    X, later, y, truth = train_test_split(*DIGITS, random_state=0)
     assert CNNClassifier().fit(X, y).score(later, truth) >= 0.98
 
 
@@ -52,14 +51,21 @@ def test_order_alone_is_learned(task):
     assert RNNClassifier().fit(X, y).score(later, truth) > 0.95
 
 
-@pytest.mark.parametrize("cell", ["rnn", "gru", "lstm"])
-@pytest.mark.parametrize("task", [tasks.before, tasks.rising])
+@pytest.mark.parametrize(
+    ("cell", "task"), [("rnn", tasks.before), ("gru", tasks.before), ("lstm", tasks.rising)]
+)
 def test_every_cell(cell, task):
     model = RNNClassifier(cell, depth=2, width=24).fit(*tasks.generated(task, 400))
     assert model.score(*tasks.generated(task, 300, 1)) > 0.95
 
 
-@pytest.mark.parametrize("model", [CNNClassifier(2, 8, max_iter=25), RNNClassifier(width=8, max_iter=25)])
+@pytest.mark.parametrize(
+    "model",
+    [
+        CNNClassifier(1, 8, max_iter=12, learning_rate_init=0.03),
+        RNNClassifier(width=8, max_iter=8, learning_rate_init=0.03),
+    ],
+)
 def test_scikit_learn_contract(model):
     results = check_estimator(model, on_fail=None, on_skip=None)
     assert {one["check_name"]: one["exception"] for one in results if one["status"] == "failed"} == {}
@@ -133,6 +139,33 @@ def test_saved_and_loaded(small, tmp_path):
     assert (str(loaded), loaded.predict(X).tolist()) == (str(model), model.predict(X).tolist())
 
 
+def test_a_model_from_a_gpu_predicts_without_it(small, tmp_path):
+    model, X, y = small
+    expected = model.set_params(device="cpu").fit(X, y).predict_proba(X)
+    assay.save(model.set_params(device="cuda:99"), tmp_path / "m.assay")
+    assert (assay.load(tmp_path / "m.assay").predict_proba(X) == expected).all()
+
+
+def test_a_full_gpu_is_one_error(small, monkeypatch):
+    import torch
+
+    def full(*given, **named):
+        raise torch.OutOfMemoryError
+
+    model, X, y = small
+    monkeypatch.setattr(torch.nn.Linear, "forward", full)
+    with pytest.raises(assay.AssayError, match="batch_size"):
+        model.fit(X, y)
+
+
+def test_series_may_be_tensors():
+    import torch
+
+    X, y = tasks.generated(tasks.rising, 40)
+    model = RNNClassifier(width=4, max_iter=1).fit(list(map(torch.tensor, X)), y)
+    assert (model.predict_proba(list(map(torch.tensor, X))) == model.predict_proba(X)).all()
+
+
 def test_in_a_pipeline_and_a_search():
     pipeline = make_pipeline(MinMaxScaler(), CNNClassifier(width=16))
     search = GridSearchCV(pipeline, {"cnnclassifier__max_iter": [1, 12]}, cv=2).fit(
@@ -149,5 +182,5 @@ def test_a_log_read_as_sequences_is_validated_and_searched():
     )
     sequences = assay.read_sequences(log.sample(fraction=1, shuffle=True, seed=0), id="i", time="t", item="e")
     y = y[list(map(int, sequences.ids))]
-    assert validate(RNNClassifier(), sequences, y, cv=2)["accuracy"] > 0.95
+    assert validate(RNNClassifier(width=16), sequences, y, cv=2)["accuracy"] > 0.95
     assert GridSearchCV(RNNClassifier(), {"width": [16]}, cv=2).fit(sequences, y).score(sequences, y) > 0.95

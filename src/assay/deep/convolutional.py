@@ -91,6 +91,8 @@ class CNNClassifier(Network):
             rows = self._tabled(self._frame(X, fitted=fitted))
         else:
             rows = self._array(_stackable(X), most_axes=4, dtype="numeric", fitted=fitted)
+            if rows.dtype == object:  # Lists with None for a gap.
+                rows = self._array(rows, most_axes=4, dtype=np.float64, fitted=fitted)
         if not fitted:
             self._learn_shape(rows)
         return self._pictures(rows)
@@ -162,6 +164,11 @@ def _stackable(X: Any) -> Any:
         return X
     if len(lengths := set(map(len, X))) > 1:
         raise _uneven("the rows", min(lengths), max(lengths))
+    if len(sizes := sorted({tuple(row.shape) for row in X if hasattr(row, "shape")})) > 1:
+        raise AssayError(
+            f"the rows have shapes from {shapes.spelled(sizes[0])} to {shapes.spelled(sizes[-1])}. "
+            "Crop or scale them to one."
+        )
     return list(X)
 
 

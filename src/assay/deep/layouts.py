@@ -9,7 +9,7 @@ from assay._runtime.arrays import Ints
 from assay.data.names import suggests_identifier
 from assay.deep.cells import LETTERS, MARKS, numbers_in, separator_of, strays
 from assay.deep.numbered import numbered
-from assay.deep.tracks import Track, from_cells, from_columns
+from assay.deep.tracks import Track, from_cells, from_columns, is_gap
 from assay.splits.folds import units_of
 
 _SAMPLE, _FEWEST_STEPS, _FEWEST_WORDS, _VARIED = 2000, 2.2, 3.5, 0.1
@@ -28,7 +28,7 @@ def holds_cells(X: Any) -> bool:
         return not X.dtype.is_numeric()
     if not holds_lists(X):
         return False
-    return isinstance(next((row for row in X if not isinstance(row, float | None)), None), str)
+    return isinstance(next((row for row in X if not is_gap(row)), None), str)
 
 
 def separators_of(frame: pl.DataFrame, given: str | None) -> Separators | None:

@@ -25,6 +25,10 @@ class Inputs(Protocol):
     def heavy(self) -> bool:
         """Whether there is enough work to repay threads."""
 
+    @property
+    def at_once(self) -> int:
+        """How many rows to predict in a batch."""
+
     def batches(self, rows: Ints, size: int) -> list[Ints]:
         """These rows, in batches of about `size`."""
 

@@ -15,6 +15,7 @@ from assay._runtime.parameters import check_count
 _FEW_CHANNELS, _MOST_CHANNELS, _OBLONG = 4, 16, 4
 _NARROWEST, _SAMPLE_CELLS, _FAR = 4, 2_000_000, 1e4
 _HEAVY_ROW, _HEAVY_TABLE = 700, 5_000_000
+_BATCH_ROWS, _BATCH_VALUES = 256, 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,11 @@ class Pictures:
     def heavy(self) -> bool:
         """Whether there is enough work to repay threads."""
         return bool(self.values[0].size > _HEAVY_ROW and self.values.size > _HEAVY_TABLE)
+
+    @property
+    def at_once(self) -> int:
+        """How many rows to predict in a batch: few large ones, which a convolution copies several times."""
+        return int(np.clip(_BATCH_VALUES // self.values[0].size, 1, _BATCH_ROWS))
 
     def batches(self, rows: Ints, size: int) -> list[Ints]:
         """Even batches. None is smaller than `size`, as its own statistics normalise it."""

@@ -16,7 +16,7 @@ from assay.deep.cells import numbers_in, strays
 from assay.deep.shapes import centre_and_scale, standardised
 from assay.deep.tracks import Track
 
-MOST_STEPS = 100_000
+MOST_STEPS = 65_535  # The most that cuDNN takes, so a GPU does whatever a CPU does.
 _MOST_ITEMS, _FEW_VALUES, _SMOOTH = 20_000, 32, 0.5
 _POOLED_BATCHES, _BATCH_STEPS = 8, 100_000
 
@@ -73,6 +73,7 @@ class Steps:
     lengths: Ints
     items: Ragged
     numbers: NDArray[np.float32]
+    at_once: int = 256
 
     @classmethod
     def of(cls, tracks: list[Track], codes: list[Code]) -> "Steps":

@@ -1,7 +1,7 @@
 """The door for sequences: lists, arrays, `Sequences` and tables all become tracks."""
 
 from itertools import chain
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from assay.deep.cells import json_lists, split
 
 _LISTS = (list, tuple, np.ndarray, range)
 _STEPS = (*_LISTS, set, frozenset)
+_EXACT = 2**53
 
 
 class Track(NamedTuple):
@@ -68,25 +69,28 @@ def from_columns(frame: pl.DataFrame) -> Track:
 
 def from_lists(rows: Any, channels: int | None = None) -> list[Track]:
     """The tracks of lists of steps. A step is a value, several items, or a number for each of `channels`."""
-    rows = [[] if _is_gap(row) else row.to_numpy() if hasattr(row, "to_numpy") else row for row in rows]
+    rows = [[] if is_gap(row) else np.asarray(row) if hasattr(row, "__array__") else row for row in rows]
     for row in rows:
-        if not isinstance(row, _LISTS):
+        if not isinstance(row, _LISTS) or getattr(row, "ndim", 1) == 0:
             raise AssayError(f"expected a list of steps, such as ['a', 'b'], but found {quoted(row)}.")
     lengths = np.fromiter(map(len, rows), np.int64, len(rows))
     if all(isinstance(row, np.ndarray) and row.dtype.kind in "biuf" for row in rows) and lengths.any():
         return [Track.of(lengths, _series(values)) for values in _joined(rows).T]
     steps = list(chain.from_iterable(rows))
     if not any(issubclass(kind, _STEPS) for kind in set(map(type, steps))):
-        return [Track.of(lengths, _series(steps))]
+        copies = channels if channels and all(map(is_gap, steps)) else 1
+        return [Track.of(lengths, _series(steps))] * copies
+    if channels != 1 and (width := _reading_width(steps)):
+        readings = np.array([[None] * width if is_gap(step) else step for step in steps], np.float64)
+        return [Track.of(lengths, _series(values)) for values in readings.T]
     events = [step if isinstance(step, _STEPS) else [step] for step in steps]
-    if channels != 1 and _are_readings(events, certain=channels is not None):
-        return [Track.of(lengths, _series(values)) for values in np.array(events, np.float64).T]
     places = np.repeat(np.arange(len(events)), list(map(len, events)))
     return [Track(lengths, places, _series(list(chain.from_iterable(events))))]
 
 
-def _is_gap(value: Any) -> bool:
-    return value is None or (isinstance(value, float) and value != value)
+def is_gap(value: Any) -> bool:
+    """Whether a row, step or item is None, NaN or pandas' NA."""
+    return value is None or (isinstance(value, float) and value != value) or type(value).__name__ == "NAType"
 
 
 def _joined(rows: list[Any]) -> Any:
@@ -96,23 +100,23 @@ def _joined(rows: list[Any]) -> Any:
     return np.concatenate(steps)
 
 
-def _are_readings(events: list[Any], *, certain: bool) -> bool:
-    """Whether steps are numbers, one for each channel. Whole numbers that never repeat may be items."""
-    if len(set(map(len, events))) > 1 or not all(isinstance(event, _LISTS) for event in events):
-        return False
-    kinds = set(map(type, chain.from_iterable(events))) - {type(None)}
-    if not kinds or not all(issubclass(kind, Real) for kind in kinds):
-        return False
-    fractions = any(issubclass(kind, float | np.floating) for kind in kinds)
-    return certain or fractions or any(len(set(event)) < len(event) for event in events)
+def _reading_width(steps: list[Any]) -> int:
+    """The number of channels, if each step that is no gap lists as many numbers; otherwise 0."""
+    known = [step for step in steps if not is_gap(step)]
+    if not all(isinstance(step, _LISTS) for step in known) or len(set(map(len, known))) > 1:
+        return 0
+    kinds = set(map(type, chain.from_iterable(known))) - {type(None)}
+    return len(known[0]) if kinds and all(issubclass(kind, Real) for kind in kinds) else 0
 
 
 def _series(values: Any) -> pl.Series:
-    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
-        return pl.Series(values.astype(np.float64))
-    kinds = set(map(type, values)) - {type(None)}
+    """Floats; or text, for labels and for whole numbers, such as ids, that floats would round together."""
+    typed = isinstance(values, np.ndarray) and values.dtype.kind in "biuf"
+    kinds = {values.dtype.type} if typed else set(map(type, values)) - {type(None)}
     if any(issubclass(kind, _STEPS) for kind in kinds):
         raise AssayError("an item must be text or a number, not a list.")
-    if all(issubclass(kind, Real) for kind in kinds):
-        return pl.Series(np.array(values, np.float64))
-    return pl.Series([None if _is_gap(one) else str(one) for one in values], dtype=pl.String)
+    if typed or all(issubclass(kind, Real) for kind in kinds):
+        numbers = np.array(values, np.float64)
+        if not (any(issubclass(kind, Integral) for kind in kinds) and (np.abs(numbers) >= _EXACT).any()):
+            return pl.Series(numbers)
+    return pl.Series([None if is_gap(one) else str(one) for one in values], dtype=pl.String)

@@ -22,7 +22,6 @@ from assay.deep.schedule import History, Inputs, Settings
 from assay.splits.folds import Fold
 
 _AVERAGED_STEPS = 100
-_PREDICTED_ROWS = 256
 
 
 def train(
@@ -38,7 +37,7 @@ def train(
     What is judged and kept is a running average of the weights, which has less of the batches' noise.
     """
     start = first_weights(design, inputs.longest, generator)
-    with _threads(settings.n_jobs, inputs):
+    with _limits(settings.n_jobs, inputs):
         run, history = _Run(design, start, inputs, target, settings, generator), History()
         while not history.finished(settings):
             loss = run.epoch(fold.train, len(history.training))
@@ -56,21 +55,22 @@ def probabilities(
     design: Mapping[str, Any], weights: Weights, inputs: Inputs, device: str, n_jobs: int | None
 ) -> Floats:
     """`[row, class]`. A CPU works in double precision, so that the other rows of a batch change no digit."""
-    place = device_named(device)
+    place = _usable(device) or torch.device("cpu")  # The model may come from a machine with other devices.
     precision = torch.float64 if place.type == "cpu" else torch.float32
-    with _threads(n_jobs, inputs):
+    with _limits(n_jobs, inputs):
         scores = _scores(built(design, weights).to(place, precision).eval(), inputs, np.arange(len(inputs)))
         return np.asarray(scores.double().softmax(1))
 
 
-def device_named(name: str) -> torch.device:
-    """The device of that name. "auto" is a CUDA GPU where there is one, and else the CPU."""
+def _usable(name: str) -> torch.device | None:
+    """The device of that name, if it works here. "auto" is a CUDA GPU where one does, and else the CPU."""
+    if name == "auto":
+        return _usable("cuda" if torch.cuda.is_available() else "cpu") or torch.device("cpu")
     try:
-        device = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name)
-        torch.zeros(1, device=device).cpu()
+        torch.zeros(1, device=torch.device(name)).cpu()
     except (AssertionError, ImportError, RuntimeError, TypeError):
-        raise AssayError(f'PyTorch has no device "{name}" here. Give "auto", "cpu" or "cuda".') from None
-    return device
+        return None
+    return torch.device(name)
 
 
 class _Run:
@@ -86,7 +86,9 @@ class _Run:
         generator: np.random.Generator,
     ) -> None:
         self.inputs, self.target, self.settings, self.generator = inputs, target, settings, generator
-        self.device, self.steps = device_named(settings.device), 0
+        self.device, self.steps = _usable(settings.device), 0
+        if self.device is None:
+            raise AssayError(f'PyTorch has no device "{settings.device}" here. Give "auto" or "cpu".')
         self.network, self.average = (built(design, start).to(self.device) for _ in range(2))
         self.average.eval()
         self.current, self.averaged = (
@@ -130,7 +132,7 @@ class _Run:
 
 
 def _scores(network: nn.Module, inputs: Inputs, rows: Ints) -> Tensor:
-    batches = inputs.batches(rows, _PREDICTED_ROWS)
+    batches = inputs.batches(rows, inputs.at_once)
     with torch.no_grad():
         scores = torch.cat([network(lambda kept: kept, *_tensors(network, inputs, one)) for one in batches])
     return scores.cpu()[np.argsort(np.concatenate(batches))[np.argsort(np.argsort(rows))]]
@@ -143,13 +145,19 @@ def _tensors(network: nn.Module, inputs: Inputs, rows: Ints) -> list[Tensor]:
 
 
 @contextmanager
-def _threads(n_jobs: int | None, inputs: Inputs) -> Iterator[None]:
-    """Limit this thread's OpenMP threads, which crawl on small batches and when folds run side by side."""
+def _limits(n_jobs: int | None, inputs: Inputs) -> Iterator[None]:
+    """Limit this thread's OpenMP threads, which crawl on small batches and when folds run side by side.
+
+    A GPU's full memory becomes an error of assay's.
+    """
     alone = threading.current_thread() is threading.main_thread()
     count = thread_count(n_jobs) if n_jobs is not None or (alone and inputs.heavy) else 1
     torch.get_num_threads()  # A thread's first call sets its own count, which must not undo the limit.
     with _pools().limit(limits=count), torch.enable_grad():
-        yield
+        try:
+            yield
+        except torch.OutOfMemoryError:
+            raise AssayError('the GPU ran out of memory. Lower batch_size, or set device to "cpu".') from None
 
 
 @cache

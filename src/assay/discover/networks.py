@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from assay._estimator.tasks import CLASSIFICATION
 from assay._runtime.arrays import Ints
 from assay._runtime.errors import AssayError
 from assay._runtime.words import counted, listed, quoted
@@ -16,6 +15,7 @@ from assay.data.names import distinct_names
 from assay.data.notes import Change
 from assay.data.parsing import Parsing
 from assay.data.table import Table
+from assay.deep import CNNClassifier, RNNClassifier
 from assay.deep.extra import require_extra
 from assay.deep.numbered import numbered
 from assay.discover.event_logs import EventLog
@@ -25,6 +25,7 @@ from assay.discover.handling import bias_of, changes_of, dividers_aside
 from assay.discover.learning import Learning, Request
 from assay.evaluate.plans import moments_of
 from assay.evaluate.validation import run_trial
+from assay.predict.catalogue import configured
 from assay.quality.profile import Profile
 from assay.quality.set_aside import SetAside
 from assay.quality.target import MOST_CLASSES, Target
@@ -90,7 +91,7 @@ def learn(
     """Validate and fit the network that `request` names."""
     name, table, n_jobs = str(request.name), profile.table, profile.n_jobs
     require_extra(f"--model {name}")
-    model, target = request.model(name, CLASSIFICATION, None), table.name_of(target)
+    model, target = _network(name, request, None), table.name_of(target)
     keep = [one for one in map(table.name_of, keep) if one != target]
     source = _source(profile, request, model, [target, *ignore, *protected], keep)
     group, time = (
@@ -110,13 +111,18 @@ def learn(
     moments = moments_of(profile.table.frame[time])[examples.rows] if time else None
     trial = replace(examples.trial(request.plan, moments), table=source.inputs[names][examples.rows])
     validation = run_trial(model, trial, n_jobs)
-    fitted = examples.marked(request.model(name, CLASSIFICATION, n_jobs).fit(trial.table, examples.labels))
+    fitted = examples.marked(_network(name, request, n_jobs).fit(trial.table, examples.labels))
     source.bind(fitted)
     unread = [one for one in others if one != target and one not in fitted.feature_names_in_]
     aside = [misleading.get(one) or _unread(one) for one in unread]
     changes = [_reading(names, source.log), *changes_of(profile, goal, groups)]
     bias = bias_of(profile, protected, [], (target, validation.held_out, examples.rows))
     return Learning(profile, goal, aside, changes, trial, name, fitted, validation, None, [], [], bias)
+
+
+def _network(name: str, request: Request, n_jobs: int | None) -> Any:
+    kind = CNNClassifier if name == "cnn" else RNNClassifier
+    return configured(name, kind(random_state=request.plan.seed, n_jobs=n_jobs), request.parameters)
 
 
 def _source(profile: Profile, request: Request, model: Any, left_out: list[str], keep: list[str]) -> _Source:

@@ -1,5 +1,6 @@
-"""Every model by the name that `assay learn --model` takes. Each loads only when it is asked for."""
+"""Every model of tables, by the name that `assay learn --model` takes. Each loads when it is asked for."""
 
+from collections.abc import Mapping
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -32,8 +33,8 @@ _MODELS = {
     "boosting": _Entry("wrapped.ensembles.Boosting", _BOTH),
     "blend": _Entry("blend.Blend", _BOTH),
 }
-# These take images or sequences, and PyTorch, so no comparison of all models includes them.
-NETWORKS = {"cnn": _Entry("CNNClassifier", _CLASSES), "rnn": _Entry("RNNClassifier", _CLASSES)}
+# `assay learn` takes these names too. They read images or sequences, and live in `assay.deep`.
+NETWORKS = ("cnn", "rnn")
 _TREES = {"classification": "tree.DecisionTree", "regression": "tree.RegressionTree"}
 
 
@@ -51,19 +52,24 @@ def model(name: str, *, task: str = "auto", **parameters: Any) -> Any:
     >>> model("svm", C=10)
     SVM(C=10)
     """
-    entries, able = _MODELS | NETWORKS, names(task)
-    entry = entries[check_choice("model", name, entries)]
+    if name in NETWORKS:
+        raise AssayError(f'"{name}" is no model of tables. Use assay.deep.{name.upper()}Classifier.')
+    entry, able = _MODELS[check_choice("model", name, _MODELS)], names(task)
     if task not in ("auto", *entry.tasks):
         does, wanted = ("numbers", "classes") if entry.tasks == _NUMBERS else ("classes", "numbers")
         raise AssayError(f'the model "{name}" predicts {does}, not {wanted}. Choose from {", ".join(able)}.')
     module, _, title = (_TREES.get(task, entry.home) if name == "tree" else entry.home).rpartition(".")
-    estimator = getattr(
-        import_module("assay.deep" if name in NETWORKS else f"assay.predict.{module}"), title
-    )()
+    estimator = getattr(import_module(f"assay.predict.{module}"), title)()
     known = estimator.get_params()
-    for parameter in parameters.keys() - known.keys():
-        raise AssayError(f'the model "{name}" has no parameter "{parameter}". {suggestion(parameter, known)}')
     implied = {
         key: value for key, value in {"task": task, "kernel": entry.kernel}.items() if value and key in known
     }
-    return estimator.set_params(**implied | parameters)
+    return configured(name, estimator, implied | parameters)
+
+
+def configured(name: str, estimator: Any, parameters: Mapping[str, Any]) -> Any:
+    """The estimator of that name with these parameters, if it has them all."""
+    known = estimator.get_params()
+    for parameter in parameters.keys() - known.keys():
+        raise AssayError(f'the model "{name}" has no parameter "{parameter}". {suggestion(parameter, known)}')
+    return estimator.set_params(**parameters)
