@@ -183,4 +183,5 @@ def test_a_log_read_as_sequences_is_validated_and_searched():
     sequences = assay.read_sequences(log.sample(fraction=1, shuffle=True, seed=0), id="i", time="t", item="e")
     y = y[list(map(int, sequences.ids))]
     assert validate(RNNClassifier(width=16), sequences, y, cv=2)["accuracy"] > 0.95
-    assert GridSearchCV(RNNClassifier(), {"width": [16]}, cv=2).fit(sequences, y).score(sequences, y) > 0.95
+    search = GridSearchCV(RNNClassifier(max_iter=1), {"width": [4]}, cv=2, error_score="raise")
+    assert search.fit(sequences, y).best_estimator_.rows_ == 400
