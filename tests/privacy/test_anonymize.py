@@ -270,3 +270,27 @@ def test_adult_at_k_10_costs_a_tree_under_3_points(data, tmp_path):
         for one in (source, tmp_path / "o.csv")
     )
     assert before - after < 0.03
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [np.arange(300) % 12, np.arange(300) % 50, np.r_[np.arange(300), np.zeros(20, int)]],
+    ids=["few people", "many", "one repeats"],
+)
+def test_a_group_has_k_people_however_few_repeat(rows):
+    visits = people().select("b", *QUASI)[rows].with_columns(visit=np.arange(len(rows)) % 7)
+    released = anonymize(visits, QUASI, 5, pseudonymize="b").table
+    assert released.group_by(QUASI).agg(pl.col("b").n_unique())["b"].min() >= 5
+
+
+def test_a_gap_in_the_person_column_is_no_further_person():
+    visits = people(50).select("b", *QUASI)[np.arange(500) % 50]
+    visits = visits.with_columns(pl.col("b").gather(pl.when(pl.int_range(500) < 300).then(pl.int_range(500))))
+    released = anonymize(visits, QUASI, 5, pseudonymize="b").table
+    assert released.group_by(QUASI).agg(pl.col("b").drop_nulls().n_unique())["b"].min() >= 5
+
+
+def test_unrecognised_keys_of_repeated_people_are_removed_and_counted():
+    table = people(50).select(*QUASI, who=pl.format("Иван{} Петров", "row"), nr=pl.col("row") + 1000)
+    result = anonymize(table[np.arange(400) % 50].with_columns(visit=np.arange(400) % 7), QUASI, 5)
+    assert (result.table.columns, result.k >= 40) == ([*QUASI, "visit"], True)

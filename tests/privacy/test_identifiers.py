@@ -1,4 +1,5 @@
 import json
+import zipfile
 
 import numpy as np
 import polars as pl
@@ -169,3 +170,72 @@ def test_the_words_of_free_text_drive_but_its_identifiers_do_not_show(cli, tmp_p
     )
     assert "note contains" in shown
     assert not any(part in shown.lower() for part in ("zoltan", "quill", "zq@", "555-"))
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("brand", ["Calvin Klein", "Ralph Lauren", "Tommy Hilfiger", "Michael Kors", "Nike"] * 9),
+        ("role", ["Baker", "Carpenter", "Porter", "Miller", "Nurse"] * 9),
+        ("x", ["Charlotte", "Jackson", "Madison", "Denver", "Boston", "Leeds"] * 9),
+        ("x", ["Rosa canina", "Veronica persica", "Erica cinerea", "Quercus robur"] * 9),
+        ("x", ["ok"] * 40 + [f"ask {name} Smith" for name in GIVEN]),
+        ("x", RANDOM.integers(2 * 10**10, 10**11, 60)),
+        ("cell_count", RANDOM.integers(10**6, 10**7, 60)),
+        ("license_fee", RANDOM.integers(10**5, 10**6, 60)),
+        ("version", [f"10.2.{one % 9}.1" for one in NUMBERS]),
+        ("郵便番号", [f"123-{one}" for one in NUMBERS]),
+    ],
+)
+def test_things_and_amounts_are_no_people(heading, cells):
+    assert kind_of(cells, heading) is None
+
+
+def test_a_heading_of_people_outweighs_one_of_things():
+    assert kind_of(GIVEN * 9, "store manager") == "name"
+    assert kind_of([f"(415) 555-{one}" for one in NUMBERS], "store phone") == "phone"
+
+
+def test_barcodes_that_pass_for_cards_by_chance_are_not_masked():
+    codes = [f"{4006381333900 + one}" for one in range(30)] + ["0012345678905"]
+    assert not any(one.inside for one in risk(pl.DataFrame({"x": codes * 9})).identifiers)
+
+
+def test_names_in_any_script_are_found_beside_another_identifier():
+    table = people(40).select("b", who=pl.format("Иван{} Петров", "row"))[np.arange(200) % 40]
+    assert {one.column for one in risk(table).identifiers} == {"b", "who"}
+
+
+def test_the_model_files_list_no_stray(cli, tmp_path):
+    table = people(400)
+    table = table.with_columns(
+        illness=pl.when(pl.col("row") % 3 > 0, late="yes")
+        .then(pl.lit("ask zq@example.org"))
+        .otherwise("illness")
+    )
+    table[7, "illness"] = table["c"][0]
+    everything_shown(cli, tmp_path, table, "--target", "late")
+    for name in ("model.assay", "readable.assay"):
+        stored = zipfile.ZipFile(tmp_path / "run" / name).read("model.json").decode()
+        assert ("asthma" in stored, "zq@" in stored, secrets_in(stored, table)) == (True, False, [])
+    assert cli("apply", "run/model.assay", "t.csv", "-o", "p.csv").status == 0
+
+
+def test_a_repeated_person_is_no_fresh_evidence_without_a_target():
+    table = people(60).select("b", "age", "zip", "illness")[np.arange(600) % 60]
+    assert any(
+        'rows of one "b"' in str(one) for one in assay.mine(table.with_columns(x=RANDOM.random(600))).changes
+    )
+
+
+def test_a_known_name_is_found_only_as_whole_words():
+    cells = pl.Series(["the royal coxswain", "ask al cox."])
+    spans = shapes.spans_in(cells, [pl.Series("name", ["Al Cox"])])
+    assert spans["row"].to_list() == [1]
+
+
+def test_things_named_after_people_are_not_masked():
+    table = people(200).with_columns(
+        school=pl.col("late").replace({"yes": "John Adams High", "no": "Westside"})
+    )
+    assert "John Adams High" in json.dumps(assay.mine(table.select("school", "age")).to_dict())

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from assay._runtime.words import quoted, short
@@ -15,9 +16,8 @@ from assay.discover.discovery import Discovery
 from assay.discover.groups import Groups
 from assay.discover.segment_findings import SegmentFinding
 from assay.discover.withholding import without_cells
-from assay.privacy import shapes
-from assay.privacy.direct import CONTENTS, direct_kind
-from assay.privacy.identifiers import full_names
+from assay.privacy import headings, shapes
+from assay.privacy.identifiers import ALL_CONTENTS, direct_kinds, known_cells, searchable
 from assay.privacy.notices import without_quotes
 from assay.quality.examination import Examination
 from assay.quality.profile import Profile
@@ -34,13 +34,7 @@ _FEWEST_PEOPLE, _MOST_ALONE, _ALIKE = 30, 0.9, 0.5
 
 def concealed(profile: Profile, spared: Iterable[str]) -> tuple[Profile, dict[str, str]]:
     """The profile in which each direct identifier is an id, so that no step sees it; and their kinds."""
-    table = profile.table
-    names = set(map(table.name_of, spared))
-    kinds = {
-        column.name: kind
-        for column, values in zip(table.schema, table.frame, strict=True)
-        if column.name not in names and (kind := direct_kind(column, values))
-    }
+    kinds = direct_kinds(profile.table, set(map(profile.table.name_of, spared)))
     return _as_ids(profile, kinds) if kinds else profile, kinds
 
 
@@ -53,7 +47,9 @@ def _as_ids(profile: Profile, kinds: dict[str, str]) -> Profile:
         position = profile.matrix.positions[name]
         before = summaries[position].column
         advice = f", which {option('--keep', name)} would search and show" * before.categorical
-        column = Column(name, Kind.IDENTIFIER, f"{_HOLDS} {CONTENTS[kind]}{advice}", parsing=before.parsing)
+        column = Column(
+            name, Kind.IDENTIFIER, f"{_HOLDS} {ALL_CONTENTS[kind]}{advice}", parsing=before.parsing
+        )
         seen = Examination(
             column, profile.table.frame[name], values[position], profile.table.row_numbers, repair=False
         )
@@ -72,12 +68,14 @@ def _as_ids(profile: Profile, kinds: dict[str, str]) -> Profile:
 
 
 def people(profile: Profile, target: Target | None) -> Groups | None:
-    """The groups of a concealed column, if its many values repeat and each all but settles the target."""
-    for one in profile.columns if target else ():
+    """The groups of a concealed column, if its many values repeat and all but settle some other."""
+    others = [one.name for one in profile.matrix.columns if one.categorical or one.continuous]
+    judged = [target.column.name, *others] if target else others
+    for one in sorted(profile.columns, key=lambda one: -one.distinct):
         repeats = _FEWEST_PEOPLE <= one.distinct <= _MOST_ALONE * (profile.rows - one.missing)
-        if target and repeats and one.column.reason.startswith(_HOLDS):
+        if repeats and one.column.reason.startswith(_HOLDS):
             groups = Groups(one.column.name, units_of(profile.table.frame[one.column.name]), asked=False)
-            if groups.likeness(profile, [target.column.name])[0] > _ALIKE:
+            if any(groups.likeness(profile, [name])[0] > _ALIKE for name in judged):
                 return groups
     return None
 
@@ -99,21 +97,18 @@ class Masks:
         """The masks for whatever a run could quote: labels, and cells that could not be read."""
         table = profile.table
         names = {*kinds, *map(table.name_of, spared)}
-        labels = [
-            one.levels for one in table.schema if one.parsing.storage == "string" and one.name not in names
-        ]
-        cells = pl.Series(
-            [*{cell for some in (*labels, *map(dict.values, table.unread.values())) for cell in some}],
-            dtype=pl.String,
+        unread = [cell for some in table.unread.values() for cell in some.values()]
+        # A school or a drink may be named after someone.
+        plain, things = [pl.Series(unread, dtype=pl.String)], [pl.Series(dtype=pl.String)]
+        for one in table.schema:
+            if one.parsing.storage == "string" and one.name not in names:
+                labels = pl.Series(one.levels, dtype=pl.String)
+                pool = things if headings.names_things(headings.words_in(one.name)) else plain
+                pool.append(labels.filter(searchable(one.name, labels)))
+        known = known_cells(table, kinds)
+        masks = _masks(pl.concat(things), known, guess_names=False) | _masks(
+            pl.concat(plain), known, guess_names=True
         )
-        spans = [shapes.spans_in(cells)]
-        for known in full_names(table, kinds):
-            rows = cells.is_in(known.implode()).arg_true()
-            spans.append(
-                pl.DataFrame({"row": rows, "text": cells.gather(rows)}).with_columns(kind=pl.lit(shapes.NAME))
-            )
-        pairs = zip(cells, shapes.masked(cells, pl.concat(spans)), strict=True)
-        masks = {cell: mask for cell, mask in pairs if cell != mask}
         masks |= {
             short(form, most): short(mask, most)
             for cell, mask in masks.items()
@@ -137,6 +132,21 @@ class Masks:
             self.over(text) != text for one in conditions for text in (str(one), one.to_sql())
         )
 
+    def withheld(self, profile: Profile) -> Profile:
+        """The profile for a model, whose file lists its labels: those that hold an identifier are gaps."""
+        if not self.cells:
+            return profile
+        columns, values = list(profile.matrix.columns), profile.matrix.values.copy()
+        for position, column in enumerate(columns):
+            if strays := {code for code, level in enumerate(column.levels) if level in self.cells}:
+                values[position, np.isin(values[position], list(strays))] = np.nan
+                levels = (
+                    f"[withheld {code}]" if code in strays else one for code, one in enumerate(column.levels)
+                )
+                spellings = (pair for pair in column.spellings if self.cells.keys().isdisjoint(pair))
+                columns[position] = replace(column, levels=tuple(levels), spellings=tuple(spellings))
+        return replace(profile, matrix=Matrix(tuple(columns), values))
+
     def spare(self, findings: Findings) -> Findings:
         """The findings that can be stated without an identifier. A masked rule would select other rows."""
         return replace(
@@ -150,6 +160,16 @@ class Masks:
         return replace(
             finding, segment=replace(finding.segment, traits=tuple(map(self.over, finding.segment.traits)))
         )
+
+
+def _masks(cells: pl.Series, known: list[pl.Series], *, guess_names: bool) -> dict[str, str]:
+    if cells.is_empty():
+        return {}
+    # Searching for a million names is slow, and only those that begin with a cell's word can be there.
+    words = cells.str.to_lowercase().str.extract_all(r"\w+").explode().implode()
+    likely = (one.filter(one.str.extract(r"(\w+)").str.to_lowercase().is_in(words)) for one in known)
+    spans = shapes.spans_in(cells, filter(len, likely), guess_names=guess_names)
+    return {cell: mask for cell, mask in zip(cells, shapes.masked(cells, spans), strict=True) if cell != mask}
 
 
 def masked(run: Discovery, masks: Masks) -> Discovery:
@@ -172,16 +192,13 @@ def masked(run: Discovery, masks: Masks) -> Discovery:
 
 
 def _with_masked_cells(run: Discovery, masks: Masks) -> Discovery:
-    over, models = masks.over, run.models
-    if models and masks.are_in(one for decision in models.readable.model.rules_ for one in decision.rule):
-        models = replace(models, shows_tree=False)
+    over = masks.over
     records = [{key: over(value) for key, value in one.items()} for one in run.unusual.records]
     return replace(
         run,
         columns=[_summary(one, masks) for one in run.columns],
         set_aside=[replace(one, text=over(one.text)) for one in run.set_aside],
         reversals=[replace(one, text=over(one.text)) for one in run.reversals if not masks.are_in(one.rule)],
-        models=models,
         bias=run.bias.reworded(over) if run.bias else None,
         unusual=replace(run.unusual, records=records),
         skipped=[(step, over(text)) for step, text in run.skipped],

@@ -65,7 +65,7 @@ def discover(
         unusual = run.step("unusual", run.unusual, RowList())
     drivers, associations, segments = map(masks.spare, (drivers, associations, segments))
     trends = run.step("trends", run.trends, list[Trend]())
-    models = run.step("model", run.models, None)
+    models = run.step("model", lambda: run.models(masks), None)
     told = {name for driver in drivers for name in driver.columns}
     told |= {trend.column for trend in trends if trend.shape != "flat"}
     found = Discovery(
@@ -152,11 +152,11 @@ class _Run:
         profile = self.for_target if self.target else self.for_columns
         return find_trends(profile, self.target, self.columns, self.alpha, self.share("trends"))
 
-    def models(self) -> "Models":
+    def models(self, masks: Masks) -> "Models":
         from assay.discover.modelling import find_models
 
         assert self.target
-        return find_models(self.profile, self.target, self.links, self.groups, self.seed)
+        return find_models(masks.withheld(self.profile), self.target, self.links, self.groups, self.seed)
 
     def bias(self, models: "Models | None") -> "Bias | None":
         if not (self.protected and self.target and models):

@@ -15,18 +15,18 @@ from assay.data.notes import option
 from assay.data.table import Table
 from assay.io.sources import path_of
 from assay.privacy.anonymized import Action, Anonymized
-from assay.privacy.counting import folded_codes, looks_knowable
+from assay.privacy.counting import folded_codes
 from assay.privacy.exposure import columns_meant, is_identifying, people_table
 from assay.privacy.generalising import Quasi, is_ordered
+from assay.privacy.headings import looks_knowable
 from assay.privacy.hierarchies import Paths, given_paths, paths_in, prefix_paths
 from assay.privacy.identifiers import Identifier, identifying_columns
 from assay.privacy.mondrian import Demand, partition
 from assay.privacy.notices import reading_notes
 from assay.privacy.pseudonyms import checked_key, new_key
 from assay.privacy.relatives import Relative, relatives
-from assay.privacy.treatment import Roles, person_column, treated
+from assay.privacy.treatment import Roles, keys_among, person_column, treated
 from assay.privacy.verifying import Guarantee
-from assay.splits.folds import units_of
 
 Names = str | Iterable[str] | None
 _TELLING = 0.1
@@ -77,9 +77,11 @@ def anonymize(
     frame, actions = treated(table, roles, found, key)
     free = [name for name in frame.columns if name not in {*secret, *roles.pseudonymised, *roles.kept}]
     kin = list(relatives(table.frame, table.schema, roles.quasi, free))
-    added = {one.column: one.of for one in reversed(kin) if one.column not in roles.quasi}
+    keys = keys_among(table, kin, roles.quasi)
+    frame = frame.drop(keys)
+    added = {one.column: one.of for one in reversed(kin) if one.column not in {*roles.quasi, *keys}}
     names = [*roles.quasi, *(name for name in free if name in added)]
-    person = table.name_of(group) if group else person_column(table, found, k)
+    person = table.name_of(group) if group else person_column(table, found, list(keys), roles.quasi, k)
     given = _given(table, hierarchies or {}, names)
     axes = [_axis(table, frame, name, kin, given.get(name), name in found) for name in names]
     parts = partition([one.axis for one in axes], k, _demands(table, frame, secret, person, k, least))
@@ -91,7 +93,7 @@ def anonymize(
         guarantee,
         *guarantee.check(frame),
         list(losses),
-        [*actions, *_further_actions(added, person, k)],
+        [*(one for one in actions if one.column not in keys), *_further_actions(keys, added, person, k)],
         list(_cautions(frame, roles, names, found)),
         *reading_notes(table),
         (
@@ -130,7 +132,7 @@ def _axis(
 
 def _shown_paths(frame: pl.DataFrame, name: str, kin: list[Relative]) -> Paths:
     """The hierarchy that the table's broader columns of labels make, if they make one."""
-    above = [frame[one.column] for one in kin if one.of == name and one.broader]
+    above = [frame[one.column] for one in kin if one.of == name and one.broader and one.column in frame]
     tiers = sorted((one for one in above if one.dtype == pl.String), key=lambda one: -one.n_unique())
     try:
         return paths_in([frame[name], *tiers]) if tiers else {}
@@ -148,7 +150,8 @@ def _demands(
             raise AssayError(
                 f"l = {least:,} cannot be reached: {quoted(name)} has {counted(different, 'value')}."
             )
-    people = units_of(table.frame[person]) if person else np.arange(frame.height)
+    # A row that names nobody may be anybody's, so it adds no person.
+    people = folded_codes(table.frame[person]) if person else np.arange(frame.height)
     if (count := int(people.max()) + 1) < k:
         has = counted(count, "person", "people") if person else counted(count, "row")
         raise AssayError(f"k = {k:,} cannot be reached: {table.source} has {has}.")
@@ -160,7 +163,11 @@ def _content_order(frame: pl.DataFrame, seed: int) -> Ints:
     return np.argsort(frame.hash_rows(seed % 2**64).to_numpy())
 
 
-def _further_actions(added: dict[str, str], person: str | None, k: int) -> Iterator[Action]:
+def _further_actions(
+    keys: dict[str, str], added: dict[str, str], person: str | None, k: int
+) -> Iterator[Action]:
+    for name, of in keys.items():
+        yield Action(name, "removed", f"Removed {quoted(name)}: it would give {quoted(of)} away.")
     for name, of in added.items():
         yield Action(name, "generalised", f"Generalised {quoted(name)} too: it would give {quoted(of)} away.")
     if person:

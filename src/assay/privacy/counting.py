@@ -6,18 +6,8 @@ import numpy as np
 import polars as pl
 
 from assay._runtime.arrays import Ints
-from assay.prepare.duplicates.headings import HEADINGS, Role, heading_words
 
-_TRAITS = """
-sex gender geschlecht sexe sexo race ethnicity ethnic nationality citizenship marital occupation job
-profession employer education yob latitude longitude lat lon lng neighborhood neighbourhood
-"""
-_KNOWABLE = set(" ".join([_TRAITS, *map(HEADINGS.__getitem__, (Role.AGE, Role.BIRTH, Role.REGION))]).split())
-
-
-def looks_knowable(name: str) -> bool:
-    """Whether a heading names something that a stranger could look up, such as an age or a postcode."""
-    return bool(heading_words(name) & _KNOWABLE)
+_FEWEST_AGREEMENTS, _SLIPS = 12, 0.01
 
 
 def codes_of(values: pl.Series) -> Ints:
@@ -53,6 +43,23 @@ def crossed(groups: Ints, codes: Ints) -> tuple[Ints, Ints]:
     """The groups that one more column makes, and their sizes."""
     width = int(codes.max()) + 1
     return tallied(groups * width + codes, (int(groups.max()) + 1) * width)[1:]
+
+
+def settles(leader: Ints, follower: Ints) -> bool:
+    """Whether rows that share a leader all but share a follower, where chance would have many differ.
+
+    Rows with -1 in either do not count.
+    """
+    both = (leader >= 0) & (follower >= 0)
+    if both.sum() < _FEWEST_AGREEMENTS:
+        return False
+    leader, follower = leader[both], follower[both]
+    width = int(follower.max()) + 1
+    pairs, _, counts = tallied(leader * width + follower, (int(leader.max()) + 1) * width)
+    starts = np.flatnonzero(np.diff(pairs // width, prepend=-1))
+    slips = len(leader) - int(np.maximum.reduceat(counts, starts).sum())
+    by_chance = (len(leader) - len(starts)) * (1 - np.bincount(follower).max() / len(leader))
+    return bool(by_chance >= _FEWEST_AGREEMENTS and slips <= _SLIPS * by_chance)
 
 
 def groups_of(columns: Iterable[pl.Series], rows: int) -> tuple[Ints, Ints]:

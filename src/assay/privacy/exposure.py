@@ -18,13 +18,14 @@ from assay.io.options import ReadOptions
 from assay.io.reader import load_table
 from assay.privacy import shapes
 from assay.privacy.combinations import Combination, singling_out
-from assay.privacy.counting import codes_of, diversity, folded_codes, groups_of, looks_knowable
+from assay.privacy.counting import codes_of, diversity, folded_codes, groups_of
+from assay.privacy.headings import looks_knowable
 from assay.privacy.identifiers import (
     ID,
     TEXT,
     Identifier,
-    full_names,
     identifying_columns,
+    known_cells,
     told,
     without_identifiers,
 )
@@ -213,7 +214,7 @@ def columns_meant(table: Table, names: str | Iterable[str] | None) -> list[str]:
 def _all_identifiers(
     table: Table, frame: pl.DataFrame, found: dict[str, Identifier], quasi: list[str]
 ) -> list[Identifier]:
-    names, identifiers = full_names(table, {name: one.kind for name, one in found.items()}), []
+    names, identifiers = known_cells(table, {name: one.kind for name, one in found.items()}), []
     for values in frame:
         whole = found.get(values.name)
         vague = whole is None or whole.kind in (ID, TEXT)

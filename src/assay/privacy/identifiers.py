@@ -1,6 +1,6 @@
 """The columns of a table that give a person away alone, and the identifiers inside the others."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 import polars as pl
@@ -10,12 +10,18 @@ from assay.data import Column, Kind
 from assay.data.names import suggests_identifier, suggests_numbering
 from assay.data.parsing import as_text
 from assay.data.table import Table
-from assay.privacy import shapes
+from assay.privacy import headings, shapes
+from assay.privacy.counting import folded_codes, settles
 from assay.privacy.direct import CONTENTS, direct_kind
 
 ID, TEXT = "id", "text"
-_CONTENTS = CONTENTS | {ID: "ids or rare labels", TEXT: "free text, which may say anything"}
-_FEWEST_ROWS, _FEW_CODES, _NEARLY_ALL = 4, 20, 0.9
+TWIN = "label of a person"
+ALL_CONTENTS = CONTENTS | {
+    TWIN: "a label for each person",
+    ID: "ids or rare labels",
+    TEXT: "free text, which may say anything",
+}
+_FEWEST_ROWS, _FEW_CODES, _NEARLY_ALL, _TWIN_ROWS = 4, 20, 0.9, 50_000
 _TIMESTAMP = "^(1[0-9]{9}([0-9]{3})?|(19|20)[0-9]{2}[01][0-9][0-3][0-9]+)$"
 
 
@@ -31,7 +37,7 @@ class Identifier:
     @property
     def contents(self) -> str:
         """What the column holds. No value is ever quoted."""
-        return _CONTENTS[self.kind] + f" in {counted(self.rows, 'cell')}" * self.inside
+        return ALL_CONTENTS[self.kind] + f" in {counted(self.rows, 'cell')}" * self.inside
 
     @property
     def text(self) -> str:
@@ -41,11 +47,33 @@ class Identifier:
 
 def identifying_columns(table: Table) -> dict[str, Identifier]:
     """The direct identifiers, row ids and free texts, by name."""
+    direct = direct_kinds(table)
     kinds = {
-        column.name: direct_kind(column, values) or _row_kind(column, values)
+        column.name: direct.get(column.name) or _row_kind(column, values)
         for column, values in zip(table.schema, table.frame, strict=True)
     }
     return {name: Identifier(name, kind, table.frame[name].count()) for name, kind in kinds.items() if kind}
+
+
+def direct_kinds(table: Table, spared: Container[str] = ()) -> dict[str, str]:
+    """The kind of each column that names people outright. `spared` columns are not judged."""
+    columns = [column for column in table.schema if column.name not in spared]
+    kinds = {one.name: kind for one in columns if (kind := direct_kind(one, table.frame[one.name]))}
+    labels = [one.name for one in columns if kinds and one.name not in kinds and _may_be_twin(one)]
+    head = table.frame.head(_TWIN_ROWS)
+    people = [folded_codes(head[name]) for name in kinds if labels]
+    for name in labels:
+        codes = folded_codes(head[name])
+        if any(settles(codes, one) and settles(one, codes) for one in people):
+            kinds[name] = TWIN
+    return kinds
+
+
+def _may_be_twin(column: Column) -> bool:
+    """Whether many labels could pair off with an identifier's values, as names in any script would."""
+    words = headings.words_in(column.name)
+    many = column.parsing.storage == "string" and len(column.levels) > _FEW_CODES
+    return many and not headings.names_things(words) and not words & headings.KNOWABLE
 
 
 def _row_kind(column: Column, values: pl.Series) -> str | None:
@@ -68,10 +96,10 @@ def _row_kind(column: Column, values: pl.Series) -> str | None:
             if (apart and filled >= _FEWEST_ROWS) or rare > max(2.5 * _FEW_CODES, 0.8 * len(different))
             else None
         )
-    return ID if apart and filled >= _FEWEST_ROWS and _are_codes(values.drop_nulls()) else None
+    return ID if apart and filled >= _FEWEST_ROWS and are_codes(values.drop_nulls()) else None
 
 
-def _are_codes(numbers: pl.Series) -> bool:
+def are_codes(numbers: pl.Series) -> bool:
     """Whether different numbers count the rows, or are all of one great length, as account numbers are."""
     low, high = float(numbers.min()), float(numbers.max())  # type: ignore[arg-type]
     digits = as_text(numbers.head(1000))
@@ -88,14 +116,33 @@ def _are_codes(numbers: pl.Series) -> bool:
     return rising or (one_length and low >= (1e5 if len(numbers) >= 200 else 1e6))
 
 
-def full_names(table: Table, kinds: Mapping[str, str]) -> list[pl.Series]:
-    """The names that a table holds whole, or in two columns, to look for in its text. Longest come first."""
-    columns = [as_text(table.frame[name]) for name, kind in kinds.items() if kind == shapes.NAME]
-    names = pl.concat(
-        [pl.Series(dtype=pl.String), *columns, *[columns[0] + " " + other for other in columns[1:2]]]
+def known_cells(table: Table, kinds: Mapping[str, str]) -> list[pl.Series]:
+    """The full names and telephone numbers that a table holds, to look for in its text.
+
+    Each series is named by its kind, and has its longest cells first.
+    """
+
+    def columns(kind: str) -> list[pl.Series]:
+        return [as_text(table.frame[name]) for name in kinds if kinds[name] == kind]
+
+    names = columns(shapes.NAME)
+    names += [names[0] + " " + other for other in names[1:2]]
+    sought = {shapes.NAME: (names, r"\S\S \S"), shapes.PHONE: (columns(shapes.PHONE), r"([0-9].*){8}")}
+    joined = ((kind, pl.concat(some), form) for kind, (some, form) in sought.items() if some)
+    known = (
+        cells.filter(cells.str.contains(form)).unique().sort().alias(kind) for kind, cells, form in joined
     )
-    names = names.filter(names.str.contains(r"\S\S \S")).unique()
-    return [names.sort().gather(names.sort().str.len_bytes().arg_sort(descending=True))] * bool(len(names))
+    return [one.gather(one.str.len_bytes().arg_sort(descending=True)) for one in known if len(one)]
+
+
+def searchable(name: str, labels: pl.Series) -> pl.Series:
+    """Which of a column's labels to search. Among barcodes, some pass for card numbers by chance."""
+    if headings.words_in(name) & headings.FIGURES:
+        usual = labels.str.contains(r"^[0-9 ./-]+$")
+    else:
+        lengths = labels.str.len_bytes()
+        usual = labels.str.contains("^[0-9]+$") & (lengths == (lengths.median() or 0))
+    return ~usual | (usual.sum() < max(_FEWEST_ROWS, 0.8 * len(labels)))
 
 
 def without_identifiers(values: pl.Series, known: list[pl.Series]) -> tuple[pl.Series, list[Identifier]]:
@@ -104,6 +151,7 @@ def without_identifiers(values: pl.Series, known: list[pl.Series]) -> tuple[pl.S
         return values, []
     cells = values.cast(pl.String)
     tally = cells.drop_nulls().alias("cell").value_counts(name="rows")
+    tally = tally.filter(searchable(values.name, tally["cell"]))
     if (spans := shapes.spans_in(tally["cell"], known)).is_empty():
         return values, []
     holders = spans.select("row", "kind").unique()

@@ -8,9 +8,9 @@ import polars as pl
 
 from assay._runtime.arrays import Ints
 from assay.data import Schema
-from assay.privacy.counting import codes_of, tallied
+from assay.privacy.counting import codes_of, settles
 
-_SAMPLE, _FEWEST_AGREEMENTS, _SLIPS, _ALIKE, _FEWEST_RANKS = 50_000, 12, 0.01, 0.99, 8
+_SAMPLE, _FEWEST_ROWS, _ALIKE, _FEWEST_RANKS = 50_000, 12, 0.99, 8
 
 
 class Relative(NamedTuple):
@@ -37,22 +37,12 @@ def relatives(frame: pl.DataFrame, schema: Schema, quasi: list[str], others: lis
     for other in others:
         for name in quasi:
             both = (codes[name] >= 0) & (codes[other] >= 0)
-            if other == name or both.sum() < _FEWEST_AGREEMENTS:
+            if other == name or both.sum() < _FEWEST_ROWS:
                 continue
             own, theirs = codes[name][both], codes[other][both]
-            follows, settles = _settles(own, theirs), _settles(theirs, own)
-            if follows or settles or ({name, other} <= amounts and _rank_alike(own, theirs)):
-                yield Relative(other, name, follows and not settles)
-
-
-def _settles(leader: Ints, follower: Ints) -> bool:
-    """Whether rows that share a leader all but share a follower, where chance would have many differ."""
-    width = int(follower.max()) + 1
-    pairs, _, counts = tallied(leader * width + follower, (int(leader.max()) + 1) * width)
-    starts = np.flatnonzero(np.diff(pairs // width, prepend=-1))
-    slips = len(leader) - int(np.maximum.reduceat(counts, starts).sum())
-    by_chance = (len(leader) - len(starts)) * (1 - np.bincount(follower).max() / len(leader))
-    return bool(by_chance >= _FEWEST_AGREEMENTS and slips <= _SLIPS * by_chance)
+            follows, leads = settles(own, theirs), settles(theirs, own)
+            if follows or leads or ({name, other} <= amounts and _rank_alike(own, theirs)):
+                yield Relative(other, name, follows and not leads)
 
 
 def _rank_alike(first: Ints, second: Ints) -> bool:

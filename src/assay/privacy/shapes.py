@@ -1,6 +1,7 @@
 """Direct identifiers that show by their shape, alone in a cell or inside a sentence."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 import polars as pl
 
@@ -91,14 +92,25 @@ def _extracted(cells: pl.Series, pattern: str) -> pl.DataFrame:
     return found.filter(pl.col("text").list.len() > 0).explode("text")
 
 
-def spans_in(cells: pl.Series, known: Iterable[pl.Series] = ()) -> pl.DataFrame:
-    """Every direct identifier in some text. `known` holds people's full names, to be found as they are."""
-    spans = [shaped_spans(cells), name_spans(cells)]
-    for names in known:
-        found = cells.str.extract_many(names.implode(), ascii_case_insensitive=True, leftmost=True)
-        rows = found.alias("text").to_frame().with_row_index("row").filter(pl.col("text").list.len() > 0)
-        spans.append(rows.explode("text").with_columns(kind=pl.lit(NAME)))
-    return pl.concat(spans)
+def spans_in(cells: pl.Series, known: Iterable[pl.Series] = (), *, guess_names: bool = True) -> pl.DataFrame:
+    """Every direct identifier in some text. `known` are named by their kind, and found as they are."""
+    guessed = [name_spans(cells)] if guess_names else []
+    return pl.concat([shaped_spans(cells), *guessed, *(_known_spans(cells, one) for one in known)])
+
+
+def _known_spans(cells: pl.Series, known: pl.Series) -> pl.DataFrame:
+    found = cells.str.extract_many(known.implode(), ascii_case_insensitive=True, leftmost=True)
+    spans = pl.DataFrame({"text": found, "cell": cells}).with_row_index("row")
+    spans = spans.filter(pl.col("text").list.len() > 0).explode("text")
+    # "Al Cox" is not in "Royal Coxswain".
+    whole = [_stands_alone(text, cell) for text, cell in spans.select("text", "cell").rows()]
+    return spans.filter(pl.Series(whole, dtype=pl.Boolean)).select("row", "text", kind=pl.lit(known.name))
+
+
+def _stands_alone(text: str, cell: str) -> bool:
+    pieces = cell.split(text)
+    edges = (before[-1:] + after[:1] for before, after in pairwise(pieces))
+    return any(not any(letter.isascii() and letter.isalpha() for letter in edge) for edge in edges)
 
 
 def masked(cells: pl.Series, spans: pl.DataFrame) -> pl.Series:

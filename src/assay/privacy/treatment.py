@@ -1,6 +1,5 @@
 """What becomes of each column of a table that is to be released, short of generalising it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -13,11 +12,14 @@ from assay.data.notes import option
 from assay.data.table import Table
 from assay.privacy import shapes
 from assay.privacy.anonymized import Action
-from assay.privacy.identifiers import ID, TEXT, Identifier, full_names, without_identifiers
+from assay.privacy.counting import folded_codes, settles
+from assay.privacy.headings import looks_knowable
+from assay.privacy.identifiers import ID, TEXT, TWIN, Identifier, are_codes, known_cells, without_identifiers
 from assay.privacy.pseudonyms import pseudonyms
+from assay.privacy.relatives import Relative
 
-_PERSONAL = (shapes.EMAIL, shapes.PHONE, shapes.CARD, shapes.OFFICIAL)
-_FEWEST_PEOPLE, _MOST_ALONE = 20, 0.9
+_PERSONAL = (shapes.EMAIL, shapes.PHONE, shapes.CARD, shapes.OFFICIAL, TWIN)
+_FEWEST_PEOPLE = 20
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def treated(
 ) -> tuple[pl.DataFrame, list[Action]]:
     """The table with identifiers removed, replaced or masked."""
     names, columns, actions = (
-        full_names(table, {name: one.kind for name, one in found.items()}),
+        known_cells(table, {name: one.kind for name, one in found.items()}),
         [],
         list[Action](),
     )
@@ -75,16 +77,41 @@ def treated(
     return pl.DataFrame([one.cast(pl.String) if one.dtype == pl.Enum else one for one in columns]), actions
 
 
-def person_column(table: Table, found: dict[str, Identifier], k: int) -> str | None:
+def keys_among(table: Table, kin: list[Relative], quasi: list[str]) -> dict[str, str]:
+    """The labels and codes that settle a quasi-identifier, with it. Each may be a repeated person's."""
+
+    def is_key(name: str) -> bool:
+        values = table.frame[name].drop_nulls().unique().sort()
+        if values.dtype.is_integer():
+            return len(values) > _FEWEST_PEOPLE and are_codes(values.shuffle(0))
+        return table.schema[name].parsing.storage == "string"
+
+    finer = (one for one in reversed(kin) if not one.broader and one.column not in quasi)
+    return {one.column: one.of for one in finer if not looks_knowable(one.column) and is_key(one.column)}
+
+
+def person_column(
+    table: Table, found: dict[str, Identifier], keys: list[str], quasi: list[str], k: int
+) -> str | None:
     """Of the ids that repeat, the one with most values: several rows of one person are no crowd."""
-    return max(_repeating(table, found, k), default=(0, None))[1]
-
-
-def _repeating(table: Table, found: dict[str, Identifier], k: int) -> Iterator[tuple[int, str]]:
-    for name, one in found.items():
+    counts = {}
+    for name in [*(name for name in found if found[name].kind != TEXT and name not in quasi), *keys]:
         values = table.frame[name].drop_nulls()
-        people = values.n_unique()
-        named = one.kind == shapes.NAME and values.head(100).cast(pl.String).str.contains(" ").all()
-        personal = named or one.kind in _PERSONAL or (one.kind == ID and suggests_identifier(name))
-        if personal and max(_FEWEST_PEOPLE, 2 * k) <= people <= _MOST_ALONE * len(values):
-            yield people, name
+        if (people := values.n_unique()) == len(values):
+            continue
+        many = name in found and people >= max(_FEWEST_PEOPLE, 2 * k) and _is_personal(found[name], values)
+        if many or _settles_all(table, name, quasi, name in found):
+            counts[name] = people
+    return max(counts, key=counts.__getitem__, default=None)
+
+
+def _is_personal(found: Identifier, values: pl.Series) -> bool:
+    named = found.kind == shapes.NAME and bool(values.head(100).cast(pl.String).str.contains(" ").all())
+    return named or found.kind in _PERSONAL or (found.kind == ID and suggests_identifier(found.column))
+
+
+def _settles_all(table: Table, name: str, quasi: list[str], identifies: bool) -> bool:
+    """Whether a column's rows agree as a person's do. A shop settles a region, so one column shows little."""
+    codes = folded_codes(table.frame[name])
+    settled = sum(settles(codes, folded_codes(table.frame[one])) for one in quasi)
+    return settled >= max(2 - identifies, len(quasi) - 1)
