@@ -48,7 +48,7 @@ def test_an_unreachable_scheduler(cli, model, sales_csv, tmp_path, monkeypatch):
 def test_without_dask(cli, sales_csv, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "assay.distributed.cluster", None)
     monkeypatch.delattr(assay.distributed, "cluster", raising=False)
-    assert_refused(cli("profile", sales_csv, "--scheduler", "local"), tmp_path, 'pip install "assay[dask]"')
+    assert_refused(cli("profile", sales_csv, "--scheduler", "local"), tmp_path, 'pip install ".[dask]"')
 
 
 @pytest.mark.parametrize("damage", ["cut short", "overwritten"])
