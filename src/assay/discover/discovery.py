@@ -108,16 +108,19 @@ class Discovery:
     @property
     def overview(self) -> str:
         """The size of the table and the usual level of the target, in a sentence."""
-        size = f"{counted(self.profile.rows, 'row')} and {counted(len(self.columns), 'column')}."
+        size = f"{counted(self.profile.rows, 'row')} and {counted(len(self.columns), 'column')}"
+        sampled = self.profile.sample_rows
+        size += f", searched in a sample of {sampled:,} rows and counted on all." if sampled else "."
         if self.target is None:
             return size
         target, tally = self.target, self.target.tally
         if target.task == "multiclass":
             return f"{size} {target.column.name} has {len(tally)} classes."
         if target.task == "numeric":
-            statistics = self.columns[self.profile.matrix.positions[target.column.name]].statistics
-            mean, median = (rounded(float(statistics[name])) for name in ("mean", "median"))  # type: ignore[arg-type]
-            return f"{size} {target.column.name} averages {mean}; its median is {median}."
+            summary = self.columns[self.profile.matrix.positions[target.column.name]]
+            mean, median = (rounded(float(summary.statistics[name])) for name in ("mean", "median"))  # type: ignore[arg-type]
+            about = "about " * ("median" in summary.approximate)
+            return f"{size} {target.column.name} averages {mean}; its median is {about}{median}."
         hits = int(tally.counts[tally.values == target.classes[0]][0])
         return (
             f"{size} {target.outcome(target.classes[0])} in {hits:,} of {tally.rows:,} "
@@ -144,7 +147,7 @@ class Discovery:
         if not (self.target and self.unrelated):
             return ""
         verbs = ("shows", "is") if len(self.unrelated) == 1 else ("show", "are")
+        link = f"link with {self.target.column.name}{' in the sample' * bool(self.profile.sample_rows)}"
         return (
-            f"{listed(self.unrelated, 30)} {verbs[0]} no reliable link with {self.target.column.name}, "
-            f"and {verbs[1]} part of no driver."
+            f"{listed(self.unrelated, 30)} {verbs[0]} no reliable {link}, and {verbs[1]} part of no driver."
         )
