@@ -25,7 +25,7 @@ from assay.discover.withholding import without_rows
 from assay.distributed.driver import driving
 from assay.io.locations import collection_of, expand
 from assay.io.options import ReadOptions
-from assay.io.partitioned import PartitionedTable
+from assay.io.partitioned import PartitionedTable, memory_to_repeat
 from assay.io.sources import path_of
 from assay.io.text import Location, source_name
 from assay.io.write import json_text, refuse_overwriting, whole_file
@@ -207,6 +207,7 @@ def mine(
         name, paths = (
             (data.source, data.paths) if isinstance(data, Table | PartitionedTable) else _origin(source)
         )
+        given["memory"] = memory_to_repeat(driver) if isinstance(data, PartitionedTable) else None
         saved: dict[str, Any] = {
             "command": command_line(name, paths, given, reading),
             "reading": reading,

@@ -1,8 +1,17 @@
 import pytest
 
+from assay.distributed import driver
 from assay.io import partitioned, partitions
 from tests.distributed.clusters import two_workers
 from tests.distributed.sales import sales
+
+
+@pytest.fixture(autouse=True, scope="module")
+def small_partitions(request):
+    """Partitions so small that a small file has several. A module may set `PARTITION_BYTES`."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(driver, "_SMALLEST_PARTITION", getattr(request.module, "PARTITION_BYTES", 2**18))
+        yield
 
 
 @pytest.fixture

@@ -8,9 +8,11 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import assay
+from assay.distributed import driver
 from tests.distributed.sales import ROWS, sales
 
 STREAMED = ("--memory", "300kB")
+PARTITION_BYTES = 2**20
 
 
 @pytest.fixture(scope="module")
@@ -114,7 +116,10 @@ def test_a_recipe_and_its_corrections_are_replayed(cli, later, scaled, tmp_path)
     assert pl.read_csv("b.csv")[-2, "age"] == 77
 
 
-def test_dates_written_another_way_are_seen_in_a_partition_that_could_not_show_it(cli, file, scaled):
+def test_dates_written_another_way_are_seen_in_a_partition_that_could_not_show_it(
+    cli, file, scaled, monkeypatch
+):
+    monkeypatch.setattr(driver, "_SMALLEST_PARTITION", 2**18)
     days = [(day, month) for day in range(1, 29) for month in range(1, 13) for _ in range(30)]
     cli(
         "clean",

@@ -17,6 +17,7 @@ from tests.distributed.clusters import two_workers
 from tests.distributed.sales import sales
 
 STREAMED = ("--memory", "300kB")
+PARTITION_BYTES = 2**19
 
 
 @pytest.fixture(scope="module")

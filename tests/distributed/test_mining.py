@@ -9,12 +9,14 @@ import pytest
 from scipy import stats
 
 import assay
+from assay.distributed.driver import driving
+from assay.io.partitioned import memory_to_repeat, sample_size
 from assay.splits import digest
 from assay.splits.digest import Digest, Distinct
 from assay.splits.tally import Tally
 from tests.distributed.sales import ROWS, sales
 
-MEMORY = "300kB"
+MEMORY, PARTITION_BYTES = "300kB", 2**20
 ABOUT_COLUMNS = ("placeholder", "spelling", "extreme", "missing")
 
 
@@ -75,6 +77,12 @@ def test_what_is_estimated_says_so(sales_csv, small_samples, few_values, cli):
     assert "uniform sample of 2,000 rows" in " ".join(shown.err.split())
 
 
+@pytest.mark.parametrize("memory", ["300kB", "799MB", "1GB", "64GB"])
+def test_the_budget_in_the_report_draws_the_same_sample(memory):
+    with driving(memory) as first, driving(memory_to_repeat(first)) as again:
+        assert sample_size(again, 20) == sample_size(first, 20)
+
+
 def in_duckdb(path, select, where):
     connection = duckdb.connect()
     connection.register("sales", assay.read(path))
@@ -95,6 +103,7 @@ def test_findings_are_counted_on_all_rows(sales_csv, small_samples):
     assert (record["rows"], record["rows_without_target"]) == (ROWS, sales()["left"].null_count())
     assert "sample of 2,000 of the 9,000 rows" in record["skipped"][0]["text"]
     assert "sample of 2,000 of the 9,000 rows" in found.to_html()
+    assert record["command"] == "assay mine sales.csv --target left --memory 200MB"
     assert {one["value"]: one["count"] for one in record["columns"][1]["labels"]}["isles"] == 1
 
 

@@ -18,7 +18,8 @@ Pending = TypeVar("Pending")
 
 # Larger partitions are no faster, and more of them at once than this only cost memory.
 _LARGEST_PARTITION, _MOST_IN_FLIGHT = 2**28, 2**30
-_SMALLEST_PARTITION, _WORTH_A_THREAD = 2**18, 2**26
+# Smaller ones save nothing beside what Python itself takes, and each has a fixed cost in time.
+_SMALLEST_PARTITION, _WORTH_A_THREAD = 2**23, 2**26
 
 
 def is_dask(source: object) -> bool:

@@ -31,12 +31,23 @@ Work = Callable[[Table], Mapping[Any, Any]]
 SAMPLE_CELLS = (20_000_000, 10_000_000, 5_000_000)
 _BYTES_PER_CELL, _MOST_SAMPLED, _FEWEST_SAMPLED = 80, 2_000_000, 2000
 _GLIMPSED = 5000
+# Too little to read whole a table that is larger than the smallest sample.
+_LOW_MEMORY = "200MB"
 
 
 def sample_size(driver: Driver, columns: int) -> int:
     """The rows of the sample that stands for a table wherever a step needs its rows together."""
-    cells = next((size for size in SAMPLE_CELLS if size * _BYTES_PER_CELL <= driver.memory), SAMPLE_CELLS[-1])
-    return int(np.clip(cells // columns, _FEWEST_SAMPLED, _MOST_SAMPLED))
+    return int(np.clip(_sample_cells(driver) // columns, _FEWEST_SAMPLED, _MOST_SAMPLED))
+
+
+def memory_to_repeat(driver: Driver) -> str:
+    """A `--memory` that gives a sample of this driver's size on any machine."""
+    cells = _sample_cells(driver)
+    return _LOW_MEMORY if cells == SAMPLE_CELLS[-1] else f"{cells * _BYTES_PER_CELL // 10**6}MB"
+
+
+def _sample_cells(driver: Driver) -> int:
+    return next((size for size in SAMPLE_CELLS if size * _BYTES_PER_CELL <= driver.memory), SAMPLE_CELLS[-1])
 
 
 @dataclass(frozen=True)
