@@ -14,7 +14,7 @@ SEPARATORS = (",", ";", "\t", "|", "%")
 NO_SEPARATOR = "\x1f"
 _NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "none": NO_SEPARATOR}
 _HEAD_BYTES = 32_768
-_FEWEST_LINES = 5
+_FEWEST_LINES, _CELLS_PER_STRAY = 5, 10
 _DECLARATION = re.compile(rb'"?sep=([^\n])"?[,;\t]*\n', re.IGNORECASE)
 _QUOTED_LINES = re.compile(rb'(?:(?:"(?:[^"]|"")*+")?\n)*+(?:"(?:[^"]|"")*+")?')
 
@@ -69,8 +69,10 @@ def find_dialect(
         mark = None if quote in ("", "none") else _one_character(quote, "quote")
     elif detected_quote in ('"', "'"):
         mark = detected_quote
+    elif opens_quote(head, chosen):
+        mark = '"' if _needs_quotes(head, chosen) else None
     else:
-        mark = '"' if not opens_quote(head, chosen) and opens_quote(data, chosen) else None
+        mark = '"' if opens_quote(data, chosen) else None
     padded = chosen != " " and any(gap.encode() in head for gap in (f"{chosen} {mark}", f"{mark} {chosen}"))
     dialect = Dialect(chosen, mark, escape == "\\", padded)
     return dialect, dialect.standard(data)
@@ -134,6 +136,14 @@ def _is_one_column(head: bytes, separator: str) -> bool:
     )
     is_name = b"," not in name and len(name.split()) <= 2 and bool(lines and lines[0])
     return separator == "," and is_name and all(re.fullmatch(values, line) for line in lines if line)
+
+
+def _needs_quotes(head: bytes, separator: str) -> bool:
+    """Whether the cells that only quotes hold together far outnumber the stray quotes, such as 5"."""
+    edge = f"[{re.escape(separator)}\n]".encode()
+    enclosed = re.findall(rb'(?<=%b)"(?:[^"]|"")*+"(?=%b)' % (edge, edge), b"\n" + head + b"\n")
+    strays = head.count(b'"') - sum(cell.count(b'"') for cell in enclosed)
+    return sum(bool(re.search(edge, cell)) for cell in enclosed) > _CELLS_PER_STRAY * max(strays, 1)
 
 
 def opens_quote(data: bytes, separator: str) -> bool:
