@@ -7,7 +7,7 @@ import pytest
 
 from assay import AssayError, AssayWarning
 from assay.cluster import Agglomerative
-from assay.predict import DecisionTree
+from assay.predict import DecisionTree, NaiveBayes
 from assay.prepare import Scaler
 
 
@@ -35,6 +35,14 @@ def test_scoring_is_lazy_and_gives_what_it_gives_in_memory(frame):
     assert predicted.npartitions == 5
     assert predicted.compute().to_dict() == pd.Series(tree.predict(rows))[rows["size"] > 0].to_dict()
     assert (chances.compute().to_numpy() == tree.predict_proba(rows[rows["size"] > 0])).all()
+
+
+def test_a_named_index_is_no_feature(frame):
+    spread = dd.from_pandas(frame.rename_axis("key"), 2)
+    rows, classes = spread[["size", "town"]], spread["big"]
+    model = NaiveBayes().fit(rows, classes)
+    assert list(model.feature_names_in_) == ["size", "town"]
+    assert model.score(rows, classes) > 0.9
 
 
 def test_a_transformer_gives_a_dask_dataframe(frame):

@@ -1,6 +1,7 @@
 """`profile` and `mine` in partitions."""
 
 import math
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -72,7 +73,10 @@ def test_what_is_estimated_says_so(sales_csv, small_samples, few_values, cli):
     for name in ("missing", "min", "max", "mean", "std", "skew"):
         assert estimated[name] == pytest.approx(exact[name], rel=1e-9)
     assert estimated["median"] == pytest.approx(exact["median"], rel=0.05)
-    shown = cli("profile", sales_csv, "--memory", MEMORY)
+    shown = cli("profile", sales_csv, "--memory", MEMORY, "-o", "page.html")
+    page = Path("page.html").read_text(encoding="utf-8")
+    assert "<dt>median</dt><dd>~" in page
+    assert "<dt>mean</dt><dd>~" not in page
     assert "median ~" in " ".join(shown.out.split())
     assert "uniform sample of 2,000 rows" in " ".join(shown.err.split())
 
@@ -103,6 +107,7 @@ def test_findings_are_counted_on_all_rows(sales_csv, small_samples):
     assert (record["rows"], record["rows_without_target"]) == (ROWS, sales()["left"].null_count())
     assert "sample of 2,000 of the 9,000 rows" in record["skipped"][0]["text"]
     assert "sample of 2,000 of the 9,000 rows" in found.to_html()
+    assert "searched in a sample of 2,000 rows and counted on all" in found.overview
     assert record["command"] == "assay mine sales.csv --target left --memory 200MB"
     assert {one["value"]: one["count"] for one in record["columns"][1]["labels"]}["isles"] == 1
 

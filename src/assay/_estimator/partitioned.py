@@ -62,7 +62,8 @@ def _fitted(estimator: Any, frame: Any, y: Any = None, *more: Any, **named: Any)
     # Classes stay as they are given, even if they look like numbers.
     kinds = {target: "nominal"} if target and y.dtype.kind == "O" else {}
     with driving(n_jobs=getattr(estimator, "n_jobs", None)) as driver:
-        table = open_table(frame, ReadOptions(kinds=kinds), driver)
+        # A named index is a column to `read`, but no feature to an estimator.
+        table = open_table(frame.reset_index(drop=True), ReadOptions(kinds=kinds), driver)
         assert isinstance(table, PartitionedTable)
         if hasattr(estimator, "_fit_partitions"):
             return estimator._fit_partitions(table, target)

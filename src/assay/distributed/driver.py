@@ -111,5 +111,7 @@ def _cluster() -> Any:
     try:
         from assay.distributed import cluster
     except ImportError:
-        raise AssayError('a cluster needs the dask extra. In assay\'s folder, run: pip install ".[dask]"') from None
+        raise AssayError(
+            'a cluster needs the dask extra. In assay\'s folder, run: pip install ".[dask]"'
+        ) from None
     return cluster
