@@ -5,6 +5,17 @@ from assay.io import partitioned, partitions
 from tests.distributed.clusters import two_workers
 from tests.distributed.sales import sales
 
+_IN_EVERY_RUN = set()
+
+
+def pytest_itemcollected(item):
+    """Each case makes several passes over partitions, so all of a test's cases but one count as slow."""
+    if item.get_closest_marker("slow"):
+        return
+    if item.function in _IN_EVERY_RUN:
+        item.add_marker(pytest.mark.slow)
+    _IN_EVERY_RUN.add(item.function)
+
 
 @pytest.fixture(autouse=True, scope="module")
 def small_partitions(request):

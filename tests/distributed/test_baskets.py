@@ -137,6 +137,7 @@ def test_a_column_is_one_hot_only_if_it_is_in_every_partition(tmp_path, last):
     assert ("a" in parts.vocabulary) == (last == 1)
 
 
+@pytest.mark.slow
 def test_baskets_that_fit_are_gathered_from_a_table_that_does_not(tmp_path):
     purchases().with_columns(remark=pl.lit("x" * 200)).write_csv(tmp_path / "sales.csv")
     baskets = assay.read_baskets(tmp_path / "sales.csv", basket="order", item="item", memory="3MB")
@@ -144,6 +145,7 @@ def test_baskets_that_fit_are_gathered_from_a_table_that_does_not(tmp_path):
 
 
 @pytest.mark.parametrize("words", [["itemsets", "--min-count", 50], ["rules"], ["mine", "-o", "run"]])
+@pytest.mark.slow
 def test_commands_print_the_same_when_streamed(cli, file, words):
     path = file(LINES["running number"] if words[0] != "mine" else LINES["commas"], "baskets.csv")
     whole, streamed = (cli(*words, path, "--json", *memory) for memory in ([], ["--memory", "50KB"]))

@@ -93,6 +93,7 @@ def test_clean_writes_the_same_files(cli, later, scaled, tmp_path, options):
     assert json.loads(parts.out)["to_review"] == json.loads(whole.out)["to_review"] > 0
 
 
+@pytest.mark.slow
 def test_steps_are_fitted_on_a_sample_and_on_the_extremes(cli, sales_csv, scaled):
     steps = ("--impute", "spend=median", "--scale", "spend=minmax", "--encode", "region=onehot")
     assert (
@@ -104,6 +105,7 @@ def test_steps_are_fitted_on_a_sample_and_on_the_extremes(cli, sales_csv, scaled
     assert cleaned.select(pl.selectors.contains("isles")).sum().item() == 1
 
 
+@pytest.mark.slow
 def test_a_recipe_and_its_corrections_are_replayed(cli, later, scaled, tmp_path):
     cli("clean", later, "-o", "a.csv")
     sheet = pl.read_csv("a.review.csv", infer_schema=False)

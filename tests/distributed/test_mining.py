@@ -112,6 +112,7 @@ def test_findings_are_counted_on_all_rows(sales_csv, small_samples):
     assert {one["value"]: one["count"] for one in record["columns"][1]["labels"]}["isles"] == 1
 
 
+@pytest.mark.slow
 def test_the_p_value_is_that_of_all_rows(sales_csv, small_samples):
     found = assay.mine(sales_csv, "left", columns=["region", "left"], memory=MEMORY).drivers
     labelled = sales().drop_nulls("left")

@@ -72,6 +72,7 @@ def test_cuts_by_entropy_say_that_they_come_from_a_sample(partitioned):
 
 
 @pytest.mark.parametrize("metric", ["auto", "euclidean"])
+@pytest.mark.slow
 def test_k_means_settles_on_all_rows(partitioned, metric, tmp_path):
     frame = customers().drop("kind", "calls", "late")
     whole = KMeans(3, metric=metric).fit(frame)
@@ -118,6 +119,7 @@ def streamed(cli, tmp_path, small_samples):
 
 
 @pytest.mark.parametrize(("model", "on_all"), [("bayes", True), ("tree", False)])
+@pytest.mark.slow
 def test_learn_says_which_rows_it_used(streamed, tmp_path, model, on_all):
     record = json.loads(
         streamed("learn", "--target", "kind", "--model", model, "--json", "-o", "m.assay").out
@@ -129,6 +131,7 @@ def test_learn_says_which_rows_it_used(streamed, tmp_path, model, on_all):
         assert assay.load(tmp_path / "m.assay").class_count_.tolist() == wanted.to_list()
 
 
+@pytest.mark.slow
 def test_cluster_counts_and_writes_all_rows(streamed, tmp_path):
     done = streamed(
         "cluster", "--method", "kmeans", "-k", 3, "--ignore", "kind", "--json", "-o", "out.parquet"
@@ -141,6 +144,7 @@ def test_cluster_counts_and_writes_all_rows(streamed, tmp_path):
         assert [cluster["size"], cluster["hits"], cluster["rows"]] == [*own, selected.height]
 
 
+@pytest.mark.slow
 def test_other_methods_cluster_a_sample_and_write_no_rows(streamed, tmp_path):
     assert "uniform sample of 6,000 rows" in " ".join(streamed("cluster", "-k", 3).out.split())
     refused = streamed("cluster", "-k", 3, "-o", "out.csv")

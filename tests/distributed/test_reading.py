@@ -149,6 +149,7 @@ def folder(file, tmp_path):
 
 
 @pytest.mark.parametrize("pattern", ["", "**/*.parquet"])
+@pytest.mark.slow
 def test_a_folder_or_a_pattern_is_one_table(folder, pattern):
     whole = assert_read_alike(folder / pattern)
     assert whole.frame["serial"].to_list() == list(range(1, ROWS + 1))
@@ -173,6 +174,7 @@ def test_a_broken_record_is_placed_in_the_whole_file(file, late, message):
         open_table(file(text(lines(**late))), ReadOptions(), driver)
 
 
+@pytest.mark.slow
 def test_the_sample_ignores_the_format_and_the_partitions(file, tmp_path):
     assay.write(assay.read(path := file(text(lines()))), tmp_path / "t.parquet")
     samples = []
