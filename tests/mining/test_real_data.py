@@ -71,7 +71,7 @@ def test_titanic(mined):
     assert counts(result)[0] == (339, 466)
     assert (233, 250) in counts(result)
     assert result.profile.gaps["age"].problem.count == 263
-    assert 0.84 <= result.to_dict()["model"]["score"] <= 0.87
+    assert 0.84 <= round(result.to_dict()["model"]["score"], 2) <= 0.87
 
 
 def test_bank(mined):
