@@ -89,6 +89,12 @@ def test_one_late_cell_is_read_as_in_a_small_file(file, monkeypatch, late, most)
     assert_read_alike(file(text(lines(**late))))
 
 
+@pytest.mark.parametrize(("different", "kind"), [(1500, "nominal"), (5000, "text")])
+def test_long_labels_are_text_only_if_they_are_varied_in_all_rows(file, different, kind):
+    rows = [f"{row % 7},a red cup of size {row % different}" for row in range(ROWS)]
+    assert assert_read_alike(file(text(["units,product", *rows]))).schema["product"].kind == kind
+
+
 def with_total(some, label):
     total = sum(int(line.split(",")[2]) for line in some[1:])
     return [*some, f"{label},,{total},,"]

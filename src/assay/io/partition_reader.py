@@ -144,7 +144,7 @@ def _of_all_values(
 ) -> tuple[Column, pl.Series]:
     """The column that all rows make, and values of its type. Only their variety and their number matter."""
     distinct = distinct.drop_nulls().unique().sort()
-    if not len(distinct) or column.kind == Kind.TEXT:
+    if not len(distinct) or (column.kind, column.reason) == (Kind.TEXT, kinds.ASKED):
         return column, distinct
     if column.reason == kinds.ASKED:
         column = kinds.impose(distinct, column.parsing, column.kind, hints.order.get(column.name))
