@@ -141,10 +141,23 @@ class Head:
         kinds = Counter(self.classes[index][position] for position in self.typed)
         recurs = self._recurrences(index)
         if not kinds[VALUE]:
-            return sum(recurs) * 2 <= len(recurs)
+            return sum(recurs) * 2 <= len(recurs) and not self._is_unlabelled_sentence(index)
         return not any(recurs) and bool(
             kinds[WORD] or (len(self.typed) < self.filled[index] and self._stands_out(index))
         )
+
+    def _is_unlabelled_sentence(self, index: int) -> bool:
+        """Whether the row has only sentences above sentences, and gaps above a few labels."""
+        below = [self.rows[row] for row in self.used if row > index]
+
+        def fits(cell: str | None, kind: str, column: Row) -> bool:
+            if kind == GAP:
+                return len(set(column)) * 2 <= len(column)
+            return _is_sentence(cell) and 2 * sum(map(_is_sentence, column)) > len(column)
+
+        row, classes = self.rows[index], self.classes[index]
+        has_gap = any(kind == GAP and any(one[at] for one in below) for at, kind in enumerate(classes))
+        return has_gap and WORD in classes and all(map(fits, row, classes, zip(*below, strict=True)))
 
     def _recurrences(self, index: int) -> list[bool]:
         """For each column of a few labels, whether the row's cell comes again in it. A name would not."""
@@ -193,6 +206,10 @@ class Head:
             and min(steps) > 0
             and 3 * sum(map(str.isdecimal, below)) < len(below)
         )
+
+
+def _is_sentence(cell: str | None) -> bool:
+    return bool(cell and (len(cell.split()) > 2 or cell[-1] in ".!"))
 
 
 def _is_year(cell: str | None) -> bool:

@@ -18,11 +18,16 @@ LONGEST_REPORT, _ENDS = 200_000, 50
 def find_totals(body: pl.DataFrame, typed: list[int]) -> Ints:
     """The rows that are labelled as totals and equal the sum of all other rows, or of the run beside them."""
     labelled = _labelled(body)
-    if not len(labelled) or len(labelled) > max(2, 0.45 * body.height):
-        return labelled[:0]
-    found = adding_up(body, labelled, typed, _ROUNDING)
-    # Among many labelled rows, a few may add up by chance.
-    return labelled[found if found.mean() > 0.5 else found & (labelled == body.height - 1)]
+    if not len(labelled):
+        return labelled
+    are_few = len(labelled) <= max(2, 0.45 * body.height)
+    found = adding_up(body, labelled, typed, _ROUNDING) if are_few else np.zeros(len(labelled), np.bool_)
+    if found.mean() > 0.5:
+        return labelled[found]
+    # Among many labelled rows, a few may add up by chance. The rest, such as "All is well", are data.
+    last = labelled[-1:]
+    is_total = last[0] == body.height - 1 and (found[-1] or adding_up(body, last, typed, 0.001)[0])
+    return last if is_total else last[:0]
 
 
 def adding_up(body: pl.DataFrame, rows: Ints, typed: list[int], tolerance: float) -> Mask:
