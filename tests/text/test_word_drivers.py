@@ -1,11 +1,17 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
 
 import assay
+from assay.conditions import Condition, Rule
+from assay.conditions.contains import Contains
+from assay.data import Column, Kind, Schema
+from assay.data.corpus import Corpus
 from assay.data.naming import is_prose
+from assay.data.prose import Prose
 from assay.patterns import subgroups
 from assay.patterns.tabular import words
 from tests.duck import connect, count
@@ -35,6 +41,68 @@ def test_a_word_is_found_stored_and_checked(cli, tmp_path):
     tickets(seed=1).with_columns(pl.col("review").shuffle(0)).write_csv(tmp_path / "later.csv")
     checked = json.loads(cli("check", "run", "later.csv", "--json").out)
     assert (checked["findings"][0]["status"], checked["model"]["fell"]) == ("gone", True)
+
+
+def templated(rows=900):
+    """Tickets made from 120 sentences, with some gaps."""
+    rng = np.random.default_rng(0)
+    asked = rng.random(rows) < 0.25
+    things = ["parcel", "charger", "order", "invoice", "headset", "router"]
+    faults = ["arrived late", "does not work", "was damaged", "keeps crashing", "looks odd"]
+    wishes = np.where(
+        asked, *(rng.choice(some, rows) for some in (["a refund", "my refund"], ["help", "news"]))
+    )
+    notes = [f"The {rng.choice(things)} {rng.choice(faults)} and I want {wish}" for wish in wishes]
+    return pl.DataFrame(
+        {
+            "note": [None if row % 30 == 0 else note for row, note in enumerate(notes)],
+            "left": np.where(rng.random(rows) < np.where(asked, 0.7, 0.15), "yes", "no"),
+        }
+    )
+
+
+def test_a_word_is_found_in_sentences_that_are_read_as_labels(cli, tmp_path):
+    templated().write_csv(tmp_path / "t.csv")
+    run = json.loads(cli("mine", "t.csv", "--target", "left", "-o", "run", "--json").out)
+    (driver,) = run["findings"]
+    assert run["columns"][0]["kind"] == "nominal"
+    assert driver["text"].startswith('Where note contains "refund", left is yes')
+    assert driver["rows"] == count(connect(assay.read(tmp_path / "t.csv")), driver["where"])
+    assert len(cli("rows", "run", "t.csv", "--finding", 1).out.splitlines()) == driver["rows"] + 1
+    assert cli("check", "run", "t.csv").status == 0
+
+
+def test_having_a_word_is_told_before_lacking_another():
+    table = templated().drop_nulls()
+    table = table.with_columns(pl.col("note").str.replace("help|news", "answers"))
+    assert [str(one.rule) for one in subgroups(table, "left")] == ['note contains "refund"']
+
+
+def test_a_word_on_which_two_spellings_of_a_label_differ_is_not_used():
+    labels = ("no refund was given", "no refund is due", "it came late", "it came early")
+    column, codes = Column("note", Kind.NOMINAL, levels=labels), np.arange(4.0)
+    assert "refund" in words._vocabulary(column, codes)
+    varied = replace(column, spellings=(("no re-fund was given", labels[0]),))
+    assert set(words._vocabulary(varied, codes)) == {"no", "came"}
+
+
+def test_a_gap_in_labels_is_worded_beside_their_words():
+    column = Column("note", Kind.NOMINAL)
+    rule = Rule((Condition(column, "present"), Contains(Prose.of(column), "not in", ("late",))))
+    assert str(rule) == 'note is filled in but does not contain "late"'
+
+
+def test_very_many_sentences_are_text_however_often_they_repeat():
+    notes = pl.Series("note", [f"the parcel came {days} days too late" for days in range(1000)] * 5)
+    assert Schema.infer_and_parse(notes.to_frame())[0]["note"].kind == Kind.TEXT
+
+
+def test_a_german_noun_is_a_word_and_a_name_is_not():
+    ends = ["heute", "morgen", "sofort", "bitte", "bald", "jetzt"]
+    starts = ["ich will eine Rückerstattung", "I am Okafor", "es kam van der Berg", "die Firma Lindqvist"]
+    corpus = Corpus.of(pl.Series([f"{start} {end}" for start in starts for end in ends]))
+    known = set(corpus.vocabulary(np.arange(24.0)))
+    assert known & {"rückerstattung", "okafor", "berg", "lindqvist"} == {"rückerstattung"}
 
 
 def test_shuffled_text_gives_nothing(data):

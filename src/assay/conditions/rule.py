@@ -70,6 +70,8 @@ class Rule:
 
 def _phrase(conditions: list[Condition]) -> str:
     if texts := [one for one in conditions if isinstance(one, Contains)]:
-        return phrase_of(texts)
+        # Labels have words too, and their gaps are plain conditions.
+        gaps = [Contains(texts[0].column, one.operator) for one in conditions if one not in texts]
+        return phrase_of(texts + gaps)
     lower_first = sorted(conditions, key=lambda condition: condition.operator != ">")
     return "is " + " but ".join(condition.predicate for condition in lower_first)

@@ -38,7 +38,7 @@ class _Usage(NamedTuple):
 
 
 class Corpus:
-    """Sorted `texts`. Rows refer to them by `codes`: positions as floats, and NaN for no text.
+    """Distinct `texts`. Rows refer to them by `codes`: positions as floats, and NaN for no text.
 
     Texts are split once, on first use, in time linear in their length.
     """

@@ -18,12 +18,14 @@ _CUED = "|".join(
         rf"\b(?:{_TITLES})[.,]?\s+[\pL'’-]+",
         rf"\b\d+\w?,? (?:[\pL.]+ ){{1,3}}(?:{_STREETS})\b",
         rf"\b(?:{'|'.join(sorted(GIVEN_NAMES))})\b(?: [\pL'’-]+)?",
+        r"\bvan de[nr] \pL+",
         r"\w*\d\w*",
     ]
 )
-# German gives every noun a capital, so one after an article is taken as the start of a sentence.
+# German gives every noun a capital, so a word after an article is no name. "am" is English too.
 _NOUN = (
-    r"\b((?:[Dd](?:er|ie|as|en|em|es)|(?:[Ee]|[KkMm]e)in(?:e[mnrs]?)?|zu[mr]|[aiz]m)(?: \p{Ll}+e[mnrs]?)?) "
+    r"\b(?:[Dd](?:er|ie|as|en|em|es)|(?:[Ee]|[KkMm]e)in(?:e[mnrs]?)?|[Uu]nser(?:e[mnrs]?)?|zu[mr]|vom|beim)"
+    r"(?: \p{Ll}+e[mnrs]?)? \p{Lu}\p{Ll}+"
 )
 _ABOUT_PEOPLE = {"name", "names", "surname", "address", "addr", "street", "email", "author", "authors"}
 _SAMPLE_TEXTS = 500
@@ -34,7 +36,9 @@ def without_names(texts: pl.Series) -> pl.Series:
 
     A capital means nothing at the start of a sentence, unless the next word has one too.
     """
-    plain = texts.str.replace_all(f"(?i){_CUED}", "0").str.replace_all(_NOUN + r"(\p{Lu})", "$1. $2")
+    plain = texts.str.replace_all(f"(?i){_CUED}", "0")
+    nouns = plain.str.extract_all(_NOUN).list.join(" ").str.to_lowercase()
+    plain = plain.str.replace_all(_NOUN, "0") + " " + nouns
     # A text that is all in capitals tells nothing by them.
     plain = plain.zip_with(plain.str.contains(r"\p{Ll}"), plain.str.to_lowercase())
     plain = plain.str.replace_all(rf"\b{_NAME}(?:,? \p{{Lu}}\p{{Ll}}[\pL'’-]*)+", "0")

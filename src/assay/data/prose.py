@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,7 +11,7 @@ import polars as pl
 
 from assay._runtime.arrays import Floats, Ints, Mask
 from assay._runtime.memory import require_memory
-from assay.data.column import Column, Kind
+from assay.data.column import Column, Kind, Level
 from assay.data.matrix import Matrix
 from assay.data.parsing import Parsing
 
@@ -102,6 +103,18 @@ def as_prose(column: Column, cells: pl.Series) -> Column:
     return Prose.of(column).holding(cells) if column.reason == ASKED or is_prose(cells) else column
 
 
+def corpus_of(column: Column) -> "Corpus":
+    """The texts that a column's codes stand for: those of `Prose`, or the levels of labels."""
+    return column.corpus if isinstance(column, Prose) else _corpus_of_labels(column.levels)
+
+
+@lru_cache(maxsize=8)
+def _corpus_of_labels(levels: tuple[Level, ...]) -> "Corpus":
+    from assay.data.corpus import Corpus
+
+    return Corpus(pl.Series(levels, dtype=pl.String))
+
+
 def rows_of(codes: Floats) -> Ints:
     """Codes as positions in a table with a row for each text, and a last one for no text."""
     return np.nan_to_num(codes, nan=-1).astype(np.int64)
@@ -135,7 +148,7 @@ def derive(matrix: Matrix, columns: Sequence[Column]) -> Matrix:
         out, start = values[start : start + len(own)], start + len(own)
         source: Any = matrix.columns[matrix.positions[name]]
         if kind is Word:
-            _mark(source.corpus, matrix[name], [one.word for one in own], out)
+            _mark(corpus_of(source), matrix[name], [one.word for one in own], out)
         else:
             out[:] = (
                 source.vectors(matrix[name]).T[[one.position for one in own]]

@@ -32,6 +32,11 @@ def words_in(token: str) -> list[str]:
     return [folded(word) for word in (*parts, *map("'".join, pairwise(parts)))]
 
 
+def words_of_text(text: str) -> set[str]:
+    """All the words that one text contains."""
+    return {word for token in re.findall(TOKEN, text) for word in words_in(token)}
+
+
 def is_word(text: str) -> bool:
     """Whether `text` is one word, as `words_in` gives them."""
     return bool(re.fullmatch(TOKEN, text)) and text in words_in(text)

@@ -1,7 +1,7 @@
 """A cluster in words, and as a rule."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from assay._runtime.words import counted, figure, listed, percent, printable, sh
 from assay.conditions import Rule
 from assay.conditions.condition import spell
 from assay.data import Column, Kind, Matrix
-from assay.data.prose import Prose, Word
+from assay.data.prose import Prose
 from assay.discover.meanings import Theme, texts_of, theme
 from assay.distance.scaling import moments
 from assay.patterns.tabular.catalogue import Catalogue
@@ -80,11 +80,8 @@ def describe(profile: Profile, matrix: Matrix, numbers: Ints) -> list[Segment]:
     rows = _sample(numbers)
     bins = profile.bins.select([profile.matrix.positions[column.name] for column in matrix.columns], rows)
     members = [numbers[rows] == number for number in range(1, numbers.max() + 1)]
-    catalogue, segments = (
-        Catalogue.of(with_words(bins, matrix, rows, members)[0], members, profile.n_jobs, smallest=1),
-        [],
-    )
-    catalogue = _without_lacking(catalogue)
+    bins, segments = with_words(bins, matrix, rows, members)[0], []
+    catalogue = Catalogue.of(bins, members, profile.n_jobs, smallest=1).without_lacking()
     columns = [_Overall(one, matrix[one.name]) for one in matrix.columns if not isinstance(one, Prose)]
     texts = [
         (one, matrix[one.name][rows], one.corpus.vocabulary(matrix[one.name][rows]))
@@ -98,13 +95,6 @@ def describe(profile: Profile, matrix: Matrix, numbers: Ints) -> list[Segment]:
         traits = (*(one.trait for one in themes if one.trait), *_traits(columns, own))
         segments.append(Segment(number, len(own), len(own) / len(numbers), traits, rule, *counts, themes))
     return segments
-
-
-def _without_lacking(catalogue: Catalogue) -> Catalogue:
-    """The catalogue less the tests that a word is absent, which describe a cluster by the others."""
-    words = np.array([isinstance(one.column, Word) for one in catalogue.bins.binnings])
-    usable = catalogue.usable
-    return replace(catalogue, usable=usable[~words[catalogue.column[usable]] | (catalogue.code[usable] == 1)])
 
 
 def _sample(numbers: Ints) -> Ints:

@@ -1,7 +1,7 @@
 """Every condition that a search may use, with its rows as a bitset."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from assay._runtime.blocks import run_blocks
 from assay.conditions import Condition, Rule
 from assay.conditions.condition import Operator
 from assay.conditions.contains import Contains, in_own_terms
-from assay.data.prose import Prose
+from assay.data.prose import Prose, Word
 from assay.patterns.tabular.counting import bin_bitsets, count_with
 from assay.splits.bins import MISSING, Binning, Bins
 
@@ -78,7 +78,7 @@ class Catalogue:
         is_cut = (operator == AT_MOST) | (operator == OVER)
         family = np.unique((column * 5 + operator) * 256 + np.where(is_cut, 0, code), return_inverse=True)[1]
         sizes = count_with(bits, np.arange(len(bits))[:, None], np.zeros(1, np.int64), n_jobs)[:, 0]
-        usable = _distinct(bits, sizes, len(table), is_cut, smallest)
+        usable = _distinct(bits, sizes, len(table), is_cut | _lacking(bins, column, code), smallest)
         return cls(
             bins,
             bits,
@@ -141,6 +141,10 @@ class Catalogue:
             ]
         return counts[1:]
 
+    def without_lacking(self) -> "Catalogue":
+        """The catalogue less the tests that a word is absent, which describe a group by the others."""
+        return replace(self, usable=self.usable[~_lacking(self.bins, self.column, self.code)[self.usable]])
+
     def kin(self, condition: int) -> Ints:
         """The conditions that differ from this one only in where they cut."""
         return np.extract(self.family[self.usable] == self.family[condition], self.usable)
@@ -195,13 +199,19 @@ def _fill(out: Words, entries: list[tuple[int, int]], by_bin: Words, everything:
         )
 
 
-def _distinct(bits: Words, sizes: Ints, entries: int, is_cut: Mask, smallest: int) -> Ints:
+def _lacking(bins: Bins, column: Ints, code: Ints) -> Mask:
+    """Which entries test that a word is absent."""
+    is_word = np.array([*(isinstance(one.column, Word) for one in bins.binnings), False])
+    return np.asarray(is_word[column] & (code == 0))
+
+
+def _distinct(bits: Words, sizes: Ints, entries: int, is_oblique: Mask, smallest: int) -> Ints:
     """The conditions with enough rows on both sides, and one of any that select the same rows."""
     testable = np.flatnonzero((sizes[:entries] >= smallest) & (sizes[:entries] <= sizes[0] - smallest))
     first: dict[tuple[int, int], int] = {}
     rivals = np.bincount(sizes[testable]) if len(testable) else sizes
-    # A named level reads better than a cut that happens to select the same rows.
-    for index in testable[np.argsort(is_cut[testable], kind="stable")].tolist():
+    # A named level reads better than a cut, or the lack of a word, that happens to select the same rows.
+    for index in testable[np.argsort(is_oblique[testable], kind="stable")].tolist():
         size = int(sizes[index])
         first.setdefault((size, hash(bits[index].tobytes()) if rivals[size] > 1 else 0), index)
     return np.array(sorted(first.values()), np.int64)

@@ -65,7 +65,7 @@ def find_drivers(
     rows = evidence_rows(profile, target.rows)
     bins = profile.bins.select([profile.matrix.positions[name] for name in columns], rows)
     outcomes = _outcomes(target, rows)
-    bins, unlisted = with_words(bins, profile.matrix, rows, outcomes)
+    bins, unlisted = with_words(bins, profile.matrix, rows, outcomes, labels=True)
     catalogue = Catalogue.of(bins, outcomes, profile.n_jobs)
     if not len(catalogue):
         return Findings()
