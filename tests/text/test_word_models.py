@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -102,3 +103,12 @@ def test_the_public_files_as_they_are(cli, data, name):
     learned = json.loads(cli("learn", path, "--target", "column_2", "--model", "logistic", "--json").out)
     assert learned["rows"] == 1000
     assert learned["model"]["score"] > 0.78
+
+
+@pytest.mark.parametrize("form", [list, pl.Series, pd.Series, np.array])
+def test_a_list_of_texts_will_do_for_a_table(form):
+    table = tickets(300)
+    fitted = model("bayes").fit(form(table["review"].to_list()), table["left"])
+    wanted = model("bayes").fit(table.select("review"), table["left"]).predict_proba(table.select("review"))
+    assert np.allclose(fitted.predict_proba(form(table["review"].to_list())), wanted)
+    assert fitted.predict(form(["I want a refund", "two refunds"])).tolist() == ["yes", "no"]

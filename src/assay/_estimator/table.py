@@ -92,11 +92,18 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
             return set_matrix(X)
         if not (_is_frame(X) or hasattr(X, "toarray")):
             texts = getattr(self, "metric", None) in ("levenshtein", Metric("levenshtein"))
+            texts |= self._reads_words and _are_texts(X)
             try:
                 check_array(X, dtype=None, ensure_all_finite=False, ensure_2d=not texts)
             except ValueError as error:
                 raise AssayError(str(error)) from None
         return as_table(X)
+
+
+def _are_texts(X: Any) -> bool:
+    """Whether a list or a series holds texts, and so is one column."""
+    is_flat = isinstance(X, list | tuple | pl.Series) or getattr(X, "ndim", None) == 1
+    return is_flat and any(isinstance(cell, str) for cell in X)
 
 
 def _is_frame(X: Any) -> bool:
