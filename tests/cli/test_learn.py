@@ -73,6 +73,7 @@ def test_apply_names_what_is_wrong(cli, customers, learned, tmp_path):
     assert "not an assay model" in cli("apply", "customers.csv", "customers.csv").err
 
 
+@pytest.mark.slow
 def test_all_models_on_later_rows(cli, customers):
     words = ("--model", "all", "--time", "joined", "--holdout", "0.3", "--json", "-o", "best.assay")
     record = json.loads(cli("learn", "customers.csv", "--target", "left", *words).out)

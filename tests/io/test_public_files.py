@@ -8,6 +8,7 @@ import assay
 from assay.io.reader import load_table
 
 
+@pytest.mark.slow
 def test_every_table_has_the_shape_in_its_readme(data):
     listed = re.findall(
         r"^\| `([^`]+)`[^|]*\| ([\d,]+) x (\d+)", (data / "README.md").read_text(), re.MULTILINE

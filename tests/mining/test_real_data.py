@@ -122,6 +122,7 @@ def test_ames(mined):
 
 
 @pytest.mark.parametrize("name", TARGETS)
+@pytest.mark.slow
 def test_every_where_selects_its_rows(name, mined, data):
     database, findings = duck.connect(assay.read(data / name)), mined(name).findings
     assert findings
@@ -134,6 +135,7 @@ def test_every_where_selects_its_rows(name, mined, data):
 
 
 @pytest.mark.parametrize("name", ["tables/telco-churn.csv", "tables/titanic3.csv", "tables/AmesHousing.txt"])
+@pytest.mark.slow
 def test_row_order_changes_nothing_and_shuffling_leaves_nothing(name, mined, data):
     frame, rng = assay.read(data / name), np.random.default_rng(0)
     assert (

@@ -96,6 +96,7 @@ def test_neither_row_order_nor_threads_change_a_finding(structured):
         )
 
 
+@pytest.mark.slow
 def test_shuffled_tables_rarely_give_any_finding():
     alarms = 0
     for seed in range(100):
