@@ -122,3 +122,8 @@ def test_results_plot_and_show_in_a_notebook(tmp_path):
         assert shown._repr_html_().lstrip().startswith("<")
     with pytest.raises(assay.AssayError, match="not a list"):
         assay.plot([])
+
+
+def test_spellings_that_differ_only_in_spacing_look_different(file):
+    towns = "town,size\n" + "New York,1\nLyon,2\n" * 30 + "New  York,3\n" * 3
+    assert "New\N{NO-BREAK SPACE} York" in assay.mine(file(towns)).to_html()

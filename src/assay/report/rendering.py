@@ -33,7 +33,8 @@ def images(charts: Mapping[str, Callable[[], Any]]) -> dict[str, str]:
 
 
 def _with_options(text: str) -> Markup:
-    """Escaped text in which a line cannot break inside an option such as --keep."""
+    """Escaped text in which doubled spaces show, and no line breaks inside an option such as --keep."""
+    text = re.sub(" (?= )", "\N{NO-BREAK SPACE}", text)
     return Markup(re.sub(r"(?<= )--[a-z-]+", r'<span class="flag">\g<0></span>', str(escape(text))))
 
 
