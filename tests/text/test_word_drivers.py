@@ -92,9 +92,9 @@ def test_a_gap_in_labels_is_worded_beside_their_words():
     assert str(rule) == 'note is filled in but does not contain "late"'
 
 
-def test_very_many_sentences_are_text_however_often_they_repeat():
+def test_sentences_that_repeat_stay_labels_however_many_they_are():
     notes = pl.Series("note", [f"the parcel came {days} days too late" for days in range(1000)] * 5)
-    assert Schema.infer_and_parse(notes.to_frame())[0]["note"].kind == Kind.TEXT
+    assert Schema.infer_and_parse(notes.to_frame())[0]["note"].kind == Kind.NOMINAL
 
 
 def test_a_german_noun_is_a_word_and_a_name_is_not():

@@ -13,7 +13,7 @@ from assay.data.parsing import Parsing
 ASKED = "as asked"
 DECLARED = "declared by the source"
 _ENOUGH_ROWS = 20
-_MANY_LEVELS, _MANY_SENTENCES = 50, 1000
+_MANY_LEVELS = 50
 _SCALES = [
     "none|very low|low|lower|medium|med|mid|middle|moderate|normal|high|higher|very high|critical",
     "tiny|small|medium|med|large|big|very large|extra large|huge",
@@ -83,7 +83,7 @@ def _describe_labels(values: pl.Series, parsing: Parsing, distinct: pl.Series) -
     count = values.drop_nulls().n_unique() if isinstance(values.dtype, pl.Enum) else len(distinct)
     unique = filled >= _ENOUGH_ROWS and count >= 0.9 * filled
     varied = unique or count > max(_MANY_LEVELS, 0.5 * len(values))
-    if count >= max(_ENOUGH_ROWS, min(0.3 * filled, _MANY_SENTENCES)) and not suggests_identifier(name):
+    if count >= _ENOUGH_ROWS and count >= 0.3 * filled and not suggests_identifier(name):
         words = distinct.gather_every(len(distinct) // 5000 + 1).str.count_matches(r"\S+").mean()
         letters = distinct.gather_every(len(distinct) // 5000 + 1).str.len_chars().mean()
         if (
@@ -91,10 +91,7 @@ def _describe_labels(values: pl.Series, parsing: Parsing, distinct: pl.Series) -
             and isinstance(letters, float)
             and (words >= (3 if varied else 6) or (varied and letters > 80))
         ):
-            how = (
-                "mostly different in each row" if count >= 0.3 * filled else f"with {count:,} different texts"
-            )
-            return Column(name, Kind.TEXT, f"free text, {how}", (), parsing)
+            return Column(name, Kind.TEXT, "free text, mostly different in each row", (), parsing)
     if reason := _identifying(name, count, filled) or (
         varied and f"{count:,} different labels in {filled:,} rows"
     ):
