@@ -1,5 +1,6 @@
 import sqlite3
 import traceback
+import zipfile
 from contextlib import closing
 from datetime import date
 from urllib.parse import urlsplit
@@ -69,12 +70,19 @@ def test_postgresql_queries_only_read(server):
         assay.read(server, query="CREATE TABLE made (n int)")
 
 
+def contents(path):
+    if not zipfile.is_zipfile(path):
+        return path.read_text()
+    with zipfile.ZipFile(path) as archive:
+        return "".join(archive.read(name).decode("latin-1") for name in archive.namelist())
+
+
 def test_the_password_reaches_no_report_or_message(server, cli, tmp_path):
     password = urlsplit(server).password
     query = "SELECT n % 7 AS a, n % 2 AS y FROM generate_series(1, 200) AS n"
     done = cli("mine", server, "--query", query, "--target", "y")
-    written = [path.name + path.read_text() for path in tmp_path.glob("*/*")]
-    assert (done.status, len(written)) == (0, 2)
+    written = [path.name + contents(path) for path in tmp_path.glob("*/*")]
+    assert (done.status, len(written)) == (0, 4)
     assert password not in "".join([done.out, done.err, *written])
     for url, sql in (
         (server, "SELECT nothing"),
