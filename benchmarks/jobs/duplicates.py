@@ -1,14 +1,13 @@
 """Duplicates: speed beside Splink and recordlinkage, pairwise F1 on the public sets, and growth."""
 
 import json
-import subprocess
-import sys
 from functools import partial
 
 import polars as pl
 
 from assay.prepare.duplicates import find_duplicates
 from benchmarks.entities import entities, pairwise_f1
+from benchmarks.environments import python_with
 from benchmarks.linkage import CASES, labels, truth
 from benchmarks.timing import ASSAY, DATA, ROOT, WORK, Row, Timing, time_call, time_command
 from benchmarks.unpacking import unpacked
@@ -42,12 +41,7 @@ def beside_peers(case):
 
 def peers_python():
     """An interpreter with the peers. They have their own, since recordlinkage needs an older pandas."""
-    folder = WORK / "linkage-peers"
-    if not (ready := folder / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([folder / "bin" / "pip", "install", "-q", "splink>=5", "recordlinkage"], check=True)
-        ready.touch()
-    return folder / "bin" / "python"
+    return python_with("linkage-peers", "splink>=5", "recordlinkage")
 
 
 def generated(kind, rows):

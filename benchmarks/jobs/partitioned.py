@@ -1,13 +1,12 @@
 """Itemsets of ten million baskets, streamed and on a local Dask cluster, beside Spark MLlib's FPGrowth."""
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import polars as pl
 
 from assay._runtime.blocks import thread_count
+from benchmarks.environments import python_with
 from benchmarks.peers import spark
 from benchmarks.timing import ASSAY, WORK, Row, Timing, time_command
 
@@ -54,12 +53,7 @@ def spark_itemsets(path):
 
 
 def spark_python():
-    folder = WORK / "spark"
-    if not (ready := folder / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([folder / "bin" / "pip", "install", "-q", "pyspark", "numpy"], check=True)
-        ready.touch()
-    return folder / "bin" / "python"
+    return python_with("spark", "pyspark", "numpy")
 
 
 def generated(size):

@@ -1,14 +1,13 @@
 """MDL cuts beside optbinning, transformers beside scikit-learn's, and `assay clean` as a whole command."""
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import polars as pl
 from sklearn import impute, preprocessing
 
 from assay.prepare import Discretizer, Encoder, Imputer, Scaler
+from benchmarks.environments import python_with
 from benchmarks.tables import mixed_csv, mixed_table
 from benchmarks.timing import ASSAY, ROOT, WORK, Row, Timing, time_call, time_command
 
@@ -53,12 +52,7 @@ def mdl_row(rows, target):
 
 def optbinning_python():
     """optbinning pins solvers and a scikit-learn of its own, so it gets its own environment."""
-    folder = WORK / "optbinning"
-    if not (folder / "installed").exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([folder / "bin" / "pip", "install", "-q", "optbinning"], check=True)
-        (folder / "installed").touch()
-    return folder / "bin" / "python"
+    return python_with("optbinning", "optbinning")
 
 
 def peer_row(job, step, peer, table, *, same=True):

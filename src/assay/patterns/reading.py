@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from assay._runtime.errors import AssayError
+from assay._runtime.parameters import check_choice
 from assay._runtime.ragged import Ragged, offsets_of
 from assay._runtime.words import listed, quoted
 from assay.data.baskets import Baskets
@@ -25,7 +26,6 @@ from assay.patterns.frequent.scope import AnyBaskets
 from assay.patterns.lines import header_note, line_baskets
 from assay.patterns.partitioned.baskets import Lease, PartitionedBaskets
 from assay.patterns.partitioned.lines import from_lines
-from assay.patterns.selection import choice
 
 Names = str | Sequence[str]
 Held = TypeVar("Held", bound=AnyBaskets)
@@ -74,7 +74,7 @@ def open_baskets(
     ignore: Names = (),
 ) -> AnyBaskets:
     """`read_baskets` with a given driver. Baskets in partitions last only as long as it does."""
-    choice("layout", layout, LAYOUTS)
+    check_choice("layout", layout, LAYOUTS)
     if item is not None and (ignore or layout != "auto"):
         raise AssayError("--item names the one column of items, so --layout and --ignore do not apply.")
     if item is None and basket is not None:

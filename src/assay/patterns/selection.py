@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from assay._runtime.errors import AssayError, suggestion
-from assay._runtime.words import quoted
 from assay.patterns.budget import DEFAULT_TOP, Refusal, TooManyPatternsError, attempt, top_count, within_limit
 from assay.patterns.levels import Levels
 from assay.patterns.thresholds import Lengths, count_in_words
@@ -114,10 +112,3 @@ def select_top(
     return chosen._replace(
         complete=False, notes=(*notes, f"{_LEFT_OUT} very many more, tied with the last.")
     ), found
-
-
-def choice(name: str, value: str, known: tuple[str, ...]) -> str:
-    """`value`, if it is one of `known`."""
-    if value not in known:
-        raise AssayError(f"there is no {name} {quoted(value)}. {suggestion(str(value), known)}")
-    return value

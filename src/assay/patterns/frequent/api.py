@@ -3,6 +3,7 @@
 from typing import Any
 
 from assay._runtime.errors import AssayError
+from assay._runtime.parameters import check_choice
 from assay._runtime.recall import remember
 from assay.patterns.budget import DEFAULT_LIMIT, Refusal
 from assay.patterns.frequent.apriori import Passes, apriori
@@ -10,7 +11,7 @@ from assay.patterns.frequent.result import Itemsets
 from assay.patterns.frequent.scope import Items, Scope, scope_of
 from assay.patterns.frequent.search import KINDS, search
 from assay.patterns.reading import as_baskets
-from assay.patterns.selection import Answer, Request, choice, select_top
+from assay.patterns.selection import Answer, Request, select_top
 from assay.patterns.thresholds import Lengths, least_count, lengths_between, whole
 
 
@@ -46,11 +47,11 @@ def itemsets(
     """
     data = as_baskets(baskets, memory, scheduler, n_jobs)
     count, lengths = least_count(len(data), min_support, min_count), lengths_between(min_length, max_length)
-    if choice("kind", kind, tuple(KINDS)) == "maximal" and count is None:
+    if check_choice("kind", kind, tuple(KINDS)) == "maximal" and count is None:
         raise AssayError(
             "which itemsets are maximal depends on the threshold: give a minimum support or count."
         )
-    engine = apriori if choice("algorithm", algorithm, ("eclat", "apriori")) == "apriori" else search
+    engine = apriori if check_choice("algorithm", algorithm, ("eclat", "apriori")) == "apriori" else search
     scope = scope_of(data, require, exclude)
     wanted = None if top is None else whole("top", top)
 

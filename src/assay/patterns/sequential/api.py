@@ -3,10 +3,11 @@
 from functools import partial
 from typing import Any
 
+from assay._runtime.parameters import check_choice
 from assay.io.sequences import as_sequences
 from assay.patterns.budget import DEFAULT_LIMIT, Refusal
 from assay.patterns.frequent.scope import Items, codes_of
-from assay.patterns.selection import Answer, Request, choice, select_top
+from assay.patterns.selection import Answer, Request, select_top
 from assay.patterns.sequential.closed import closed
 from assay.patterns.sequential.result import SequentialPatterns
 from assay.patterns.sequential.search import search, sequence_counts
@@ -46,7 +47,7 @@ def sequences(
     count, lengths = least_count(len(data), min_support, min_count), lengths_between(min_length, max_length)
     windows, counts, limit = windows_of(data, max_gap, max_span), sequence_counts(data), whole("limit", limit)
     counts[codes_of(exclude, data.vocabulary)] = 0
-    only_closed = choice("kind", kind, ("all", "closed")) == "closed"
+    only_closed = check_choice("kind", kind, ("all", "closed")) == "closed"
 
     def find(lengths: Lengths, count: int, limit: int) -> Answer:
         if not only_closed:
